@@ -1,0 +1,141 @@
+// Serves a caller that cannot suspend. Its callee still unwinds into frames; the boundary then
+// blocks, and at each wake resumes them on top of the caller's stack, so that an exception or a
+// longjmp finds the caller where it expects to.
+//
+// Frames are resumed one at a time, each cut off from its parent. That way the boundary always
+// knows which frames exist, and `task->frame` keeps naming the frame that the loop resumed.
+#include "core/boundary.h"
+
+#include "core/exceptions.h"
+#include "core/frames.h"
+
+using namespace lull;
+using namespace lull::rt;
+
+namespace {
+
+Boundary *innermost_boundary(Task *task) {
+  if (!(task->flags & Waiter::has_boundary))
+    return nullptr;
+  if (Boundary *recent = thread().boundary; recent && recent->task == task)
+    return recent;
+  Pin *pin = task->pins;
+  while (pin->kind() != Pin::boundary)
+    pin = pin->below;
+  return static_cast<Boundary *>(pin);
+}
+
+void finalise(FinalisedPin *pin) {
+  auto *boundary = static_cast<Boundary *>(pin);
+  if (boundary->running)
+    release_frame(boundary->running);
+  for (Frame *frame = boundary->suspended; frame && frame != &boundary->end;)
+    frame = release_frame(frame);
+  thread().boundary = boundary->outer;
+  if (!boundary->outer)
+    boundary->task->flags &= ~Waiter::has_boundary;
+}
+
+void receive_result(Frame *end, uint64_t result) {
+#pragma clang diagnostic ignored "-Winvalid-offsetof"
+  auto *boundary =
+      reinterpret_cast<Boundary *>(reinterpret_cast<char *>(end) - offsetof(Boundary, end));
+  boundary->finished = true;
+  boundary->result = result;
+}
+
+constexpr Function end_function{receive_result, nullptr, 0, 0, 0, ""};
+
+[[noreturn]] void report_missing_stacks(const Boundary *boundary) {
+  const char *name = boundary->callee->text;
+  int length = 0;
+  while (name[length] && name[length] != abi::function::before_record)
+    ++length;
+  const char *quote = boundary->caller ? "'" : "";
+  fatal("a task must suspend in '%.*s', but it was called from %s%s%s, which was not lowered.\n"
+        "Declare '%.*s' LULL_ASYNC where it is called and build the caller with Lull, or link "
+        "liblull_stacks (leave out -flull-strict) so that the task keeps its native stack.",
+        length, name, quote, boundary->caller ? boundary->caller : "code", quote, length, name);
+}
+
+/// Puts the frames that have just suspended in front of the boundary's, and waits for the wake.
+void block(Boundary *boundary) {
+  Task *task = boundary->task;
+  unstash_exceptions(task);
+  Frame **place = &task->frame;
+  while (*place != &boundary->end)
+    place = &(*place)->parent;
+  *place = boundary->suspended;
+  boundary->native.parent = boundary->suspended = task->frame;
+  if (!block_until_turn(&boundary->native))
+    report_missing_stacks(boundary);
+  boundary->result = boundary->native.status;
+}
+
+void resume_running(void *argument) {
+  auto *boundary = static_cast<Boundary *>(argument);
+  resume(boundary->running, boundary->result);
+}
+
+} // namespace
+
+LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *callee) {
+  Thread &self = thread();
+  Task *task = current_task();
+  auto depth = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  Boundary *outer = innermost_boundary(task);
+  while (outer && outer->depth <= depth) {
+    Pin *below = outer->below;
+    outer = outer->outer;
+    unpin_to(task, below);
+  }
+
+  auto *boundary = static_cast<Boundary *>(push_pin(sizeof(Boundary), Pin::boundary));
+  boundary->finalise = finalise;
+  boundary->task = task;
+  boundary->outer = outer;
+  boundary->depth = depth;
+  boundary->outer_frame = task->frame;
+  boundary->callee = callee;
+  boundary->caller = self.blocker;
+  boundary->running = boundary->suspended = nullptr;
+  task->flags |= Waiter::has_boundary;
+  self.blocker = nullptr;
+  self.callee = nullptr;
+  return self.boundary = boundary;
+}
+
+LULL_ABI_EXPORT void LULL_ABI(leave)(Boundary *boundary) {
+  unpin_to(boundary->task, boundary->below);
+}
+
+/// The callee is suspending. Returns its result once it has finished.
+LULL_ABI_EXPORT uint64_t LULL_ABI(block)(Boundary *boundary) {
+  Task *task = boundary->task;
+  boundary->end = {&end_function, nullptr};
+  boundary->suspended = &boundary->end;
+  end_chain(&boundary->end);
+  block(boundary);
+
+  while (boundary->suspended != &boundary->end) {
+    Frame *frame = boundary->running = boundary->suspended;
+    boundary->suspended = frame->parent;
+    frame->parent = &boundary->end;
+    boundary->finished = false;
+    task->frame = boundary->outer_frame;
+    void *exception = call_catching(resume_running, boundary);
+    boundary->running = nullptr;
+    if (exception) {
+      release_frame(frame);
+      boundary->suspended = find_handler(boundary->suspended, exception);
+      if (boundary->suspended == &boundary->end) {
+        LULL_ABI(leave)(boundary);
+        rethrow(exception);
+      }
+    } else if (!boundary->finished) {
+      block(boundary);
+    }
+  }
+  task->frame = boundary->outer_frame;
+  return boundary->result;
+}

@@ -1,0 +1,34 @@
+// The place where code that was not lowered calls code that was.
+#pragma once
+
+#include "core/loop.h"
+#include "core/pins.h"
+
+namespace lull::rt {
+
+/// It lives among the task's pins, so whatever releases those after a longjmp or an exception also
+/// releases the frames that were beneath the boundary.
+struct Boundary : FinalisedPin {
+  Task *task;
+  Boundary *outer;
+  /// How deep the native stack was. A later call from no deeper proves this one dead.
+  uintptr_t depth;
+  /// `task->frame` on entry.
+  Frame *outer_frame;
+  /// The function that was called, and its caller's name if the pass knew it.
+  const Function *callee;
+  const char *caller;
+
+  // Only once the call has suspended.
+  /// The frame that runs now, cut off from `suspended`, or null.
+  Frame *running;
+  /// The other frames beneath the boundary, innermost first, or null. The chain ends in `end`.
+  Frame *suspended;
+  Frame end;
+  /// The task's frame while it waits; its parent is `suspended`.
+  NativeFrame native;
+  bool finished;
+  uint64_t result;
+};
+
+} // namespace lull::rt

@@ -1,0 +1,155 @@
+// Carries exceptions from frame to frame. The loop catches one that leaves a resumed frame, and
+// resumes the parent in a state that raises it again, so the parent's own personality picks the
+// handler.
+#include "core/exceptions.h"
+
+#include "core/frames.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+using namespace lull;
+using namespace lull::rt;
+
+#ifndef __wasm__
+#include <unwind.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the ABI's own names.
+extern "C" {
+[[gnu::weak]] LULL_API _Unwind_Reason_Code __gcc_personality_v0(int, _Unwind_Action, uint64_t,
+                                                                _Unwind_Exception *,
+                                                                _Unwind_Context *);
+[[gnu::weak]] LULL_API ExceptionState *__cxa_get_globals();
+[[gnu::weak]] LULL_API void *__cxa_begin_catch(void *);
+[[gnu::weak]] LULL_API void std_terminate() __asm__("_ZSt9terminatev");
+}
+#pragma weak _Unwind_Resume_or_Rethrow
+// NOLINTEND(bugprone-reserved-identifier)
+
+// A C program has none of these until it opens a C++ library, whose copy of the runtime then does.
+[[gnu::constructor(101)]] static void publish_unwinder() {
+  Unwinder &unwinder = process().unwinder;
+  if (!unwinder.personality && __gcc_personality_v0) {
+    unwinder.personality = reinterpret_cast<void *>(__gcc_personality_v0);
+    unwinder.rethrow = reinterpret_cast<void *>(_Unwind_Resume_or_Rethrow);
+  }
+  if (!unwinder.exception_state && __cxa_get_globals)
+    unwinder.exception_state = reinterpret_cast<void *>(__cxa_get_globals);
+}
+
+/// The personality of `lull_call_catching`: it claims every exception of every language, and lets
+/// the C personality enter the landing pad.
+extern "C" _Unwind_Reason_Code lull_catching_personality(int version, _Unwind_Action actions,
+                                                         uint64_t language,
+                                                         _Unwind_Exception *exception,
+                                                         _Unwind_Context *context) {
+  auto *enter = reinterpret_cast<decltype(&__gcc_personality_v0)>(process().unwinder.personality);
+  if (!enter || (actions & _UA_FORCE_UNWIND))
+    return _URC_CONTINUE_UNWIND;
+  if (actions & _UA_SEARCH_PHASE)
+    return _URC_HANDLER_FOUND;
+  return enter(version, actions, language, exception, context);
+}
+
+[[noreturn]] static void terminate_with(void *exception) {
+  if (__cxa_begin_catch && std_terminate) {
+    __cxa_begin_catch(exception);
+    std_terminate();
+  }
+  abort();
+}
+
+void rt::rethrow(void *exception) {
+  auto *raise = reinterpret_cast<decltype(&_Unwind_Resume_or_Rethrow)>(process().unwinder.rethrow);
+  raise(static_cast<_Unwind_Exception *>(exception));
+  terminate_with(exception);
+}
+#else
+[[noreturn]] static void terminate_with(void * /*exception*/) { abort(); }
+void rt::rethrow(void *exception) { terminate_with(exception); }
+#endif
+
+void rt::report_uncaught(void *exception) {
+  fputs("lull: an exception left a task's entry function\n", stderr);
+  terminate_with(exception);
+}
+
+Frame *rt::find_handler(Frame *frame, void *exception) {
+  for (; frame->parent; frame = release_frame(frame)) {
+    if (state_of(frame) < frame->function->handler_count) {
+      state_field(frame) += frame->function->state_count;
+      thread().exception = exception;
+      break;
+    }
+  }
+  return frame;
+}
+
+/// What a frame calls in the state that `find_handler` gave it.
+LULL_ABI_EXPORT void LULL_ABI(raise)() { rethrow(thread().exception); }
+
+/// Stands for `resume` after an await: the handler that the first search found may be gone.
+LULL_ABI_EXPORT void LULL_ABI(rethrow)(void *exception) { rethrow(exception); }
+
+static ExceptionState *thread_exception_state() {
+  auto *get = reinterpret_cast<ExceptionState *(*)()>(process().unwinder.exception_state);
+  return get ? get() : nullptr;
+}
+
+ExceptionState rt::take_exception_state() {
+  ExceptionState *state = thread_exception_state();
+  if (!state)
+    return {};
+  ExceptionState taken{state->caught, state->uncaught};
+  state->caught = nullptr;
+  state->uncaught = 0;
+  return taken;
+}
+
+void rt::restore_exception_state(ExceptionState state) {
+  if (!state.caught && !state.uncaught)
+    return;
+  ExceptionState *target = thread_exception_state();
+  target->caught = state.caught;
+  target->uncaught = state.uncaught;
+}
+
+namespace {
+
+/// Goes in front of the task's innermost frame, so tasks without exceptions need no check.
+struct StashFrame : Frame {
+  ExceptionState state;
+};
+
+void resume_with_exceptions(Frame * /*stash*/, uint64_t status) {
+  Task *task = thread().task;
+  unstash_exceptions(task);
+  resume(task->frame, status);
+  stash_exceptions(task);
+}
+
+constexpr Function stash_function{resume_with_exceptions, nullptr, sizeof(StashFrame), 0, 0, ""};
+
+} // namespace
+
+void rt::stash_exceptions(Task *task) {
+  ExceptionState state = take_exception_state();
+  bool has_ended = task->wait == Wait::finished || task->wait == Wait::unused;
+  if (has_ended || (!state.caught && !state.uncaught))
+    return;
+  auto *stash = static_cast<StashFrame *>(allocate(sizeof(StashFrame)));
+  *stash = {{&stash_function, task->frame}, state};
+  task->frame = stash;
+  task->flags |= Waiter::holds_exceptions;
+}
+
+void rt::unstash_exceptions(Task *task) {
+  if (!(task->flags & Waiter::holds_exceptions))
+    return;
+  task->flags &= ~Waiter::holds_exceptions;
+  restore_exception_state(static_cast<StashFrame *>(task->frame)->state);
+  task->frame = release_frame(task->frame);
+}
+
+/// A function calls this after saving its frame at an await that may be inside a handler.
+LULL_ABI_EXPORT void LULL_ABI(stash_exceptions)() { stash_exceptions(thread().task); }

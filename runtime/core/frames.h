@@ -1,0 +1,47 @@
+// Chains of frames: resuming one, and passing control from a frame that has ended to its parent.
+#pragma once
+
+#include "core/memory.h"
+
+#if defined(__x86_64__) || defined(__aarch64__)
+#define LULL_HAS_TAIL_CALLS 1
+#else
+#define LULL_HAS_TAIL_CALLS 0
+#endif
+
+namespace lull::rt {
+
+/// Only for a frame whose function has a state field.
+inline uint32_t &state_field(Frame *frame) { return *reinterpret_cast<uint32_t *>(frame + 1); }
+
+inline uint32_t state_of(Frame *frame) {
+  const Function *function = frame->function;
+  return abi::frame::has_state(function->state_count, function->handler_count) ? state_field(frame)
+                                                                               : 0;
+}
+
+/// Returns the parent.
+inline Frame *release_frame(Frame *frame) {
+  Frame *parent = frame->parent;
+  release(frame, frame->function->frame_size);
+  return parent;
+}
+
+/// Ends the suspension that is under way, with `parent` beneath its frames.
+inline void end_chain(Frame *parent) {
+  *thread().link = parent;
+  thread().link = nullptr;
+}
+
+/// Runs the frame, and its parents as each finishes, until one suspends or the chain ends.
+inline void resume(Frame *frame, uint64_t result) {
+  frame->function->resume(frame, result);
+#if !LULL_HAS_TAIL_CALLS
+  for (Thread &self = thread(); self.handing_over;) {
+    self.handing_over = false;
+    self.task->frame->function->resume(self.task->frame, self.result);
+  }
+#endif
+}
+
+} // namespace lull::rt

@@ -1,0 +1,211 @@
+// The pools' slow paths. Blocks are carved from chunks of one size class. Releasing a block only
+// pushes it on a list, so unused chunks are found by a sweep, whose cost is spread over the growth
+// or the ended tasks that set it off.
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+namespace lull::rt {
+
+struct alignas(abi::grain) Chunk {
+  Chunk *next;
+  uint16_t size_class;
+  uint16_t capacity;
+  /// Counted during a sweep.
+  uint16_t unused;
+
+  char *blocks() { return reinterpret_cast<char *>(this + 1); }
+};
+
+namespace {
+
+constexpr size_t chunk_payload = size_t{32} << 10;
+constexpr unsigned steps_per_doubling = 4;
+/// A pool smaller than this is not worth sweeping.
+constexpr size_t chunks_always_kept = 32;
+
+constexpr size_t block_size(unsigned size_class) {
+  if (size_class == task_class)
+    return sizeof(Task);
+  if (size_class < small_classes)
+    return size_t{size_class + 1} * abi::grain;
+  unsigned medium = size_class - small_classes;
+  size_t base = size_t{abi::largest_small_block} << (medium / steps_per_doubling);
+  return base + base / steps_per_doubling * (medium % steps_per_doubling + 1);
+}
+
+constexpr size_t largest_pooled_block = block_size(task_class - 1);
+
+constexpr unsigned medium_class(size_t size) {
+  unsigned doublings = 31 - __builtin_clz(unsigned(size - 1) / abi::largest_small_block);
+  size_t base = size_t{abi::largest_small_block} << doublings;
+  return small_classes + doublings * steps_per_doubling +
+         unsigned((size - 1 - base) * steps_per_doubling / abi::largest_small_block >> doublings);
+}
+static_assert(medium_class(abi::largest_small_block + 1) == small_classes);
+static_assert(medium_class(largest_pooled_block) == task_class - 1);
+
+void *obtain(size_t size) {
+  const Allocator &allocator = process().allocator;
+  void *memory = allocator.allocate ? allocator.allocate(size, allocator.context) : malloc(size);
+  if (!memory)
+    fatal("out of memory: %zu bytes were refused", size);
+  return memory;
+}
+
+void give_back(void *memory, size_t size) {
+  const Allocator &allocator = process().allocator;
+  if (allocator.allocate)
+    allocator.release(memory, size, allocator.context);
+  else
+    free(memory);
+}
+
+void give_back(Chunk *chunk) { give_back(chunk, sizeof(Chunk) + chunk_payload); }
+
+/// Finds the chunk of a block among chunks sorted by address.
+class ChunkIndex {
+public:
+  ChunkIndex(Chunk **sorted, size_t count) : sorted(sorted), count(count), recent(sorted[0]) {}
+
+  Chunk *owner(const FreeBlock *block) {
+    auto address = reinterpret_cast<uintptr_t>(block);
+    if (address - reinterpret_cast<uintptr_t>(recent->blocks()) < chunk_payload)
+      return recent;
+    size_t low = 0;
+    for (size_t length = count; length > 1; length -= length / 2)
+      if (reinterpret_cast<uintptr_t>(sorted[low + length / 2]) < address)
+        low += length / 2;
+    return recent = sorted[low];
+  }
+
+private:
+  Chunk **sorted;
+  size_t count;
+  Chunk *recent;
+};
+
+int by_address(const void *left, const void *right) {
+  auto a = *static_cast<const uintptr_t *>(left);
+  auto b = *static_cast<const uintptr_t *>(right);
+  return int(a > b) - int(a < b);
+}
+
+void sweep() {
+  Thread &self = thread();
+  size_t count = self.chunk_count;
+  auto **sorted = static_cast<Chunk **>(malloc(count * sizeof(Chunk *)));
+  if (!sorted)
+    fatal("out of memory");
+  Chunk *chunk = self.chunks;
+  for (size_t i = 0; i < count; ++i, chunk = chunk->next) {
+    chunk->unused = 0;
+    sorted[i] = chunk;
+  }
+  qsort(static_cast<void *>(sorted), count, sizeof(Chunk *), by_address);
+
+  ChunkIndex index(sorted, count);
+  for (FreeBlock *&list : self.free) {
+    for (FreeBlock *block = list; block; block = block->next)
+      ++index.owner(block)->unused;
+    for (FreeBlock **place = &list; *place;) {
+      Chunk *owner = index.owner(*place);
+      if (owner->unused == owner->capacity)
+        *place = (*place)->next;
+      else
+        place = &(*place)->next;
+    }
+  }
+  free(static_cast<void *>(sorted));
+
+  for (Chunk **place = &self.chunks; (chunk = *place);) {
+    if (chunk->unused != chunk->capacity) {
+      place = &chunk->next;
+      continue;
+    }
+    *place = chunk->next;
+    --self.chunk_count;
+    give_back(chunk);
+  }
+  self.sweep_at = self.chunk_count + self.chunk_count / 8;
+  self.tasks_at_last_growth = self.live_tasks;
+}
+
+} // namespace
+
+void *refill(unsigned size_class) {
+  Thread &self = thread();
+  current_task();
+  if (self.chunk_count > chunks_always_kept && self.chunk_count > self.sweep_at)
+    sweep();
+
+  size_t size = block_size(size_class);
+  auto *chunk = static_cast<Chunk *>(obtain(sizeof(Chunk) + chunk_payload));
+  *chunk = {self.chunks, uint16_t(size_class), uint16_t(chunk_payload / size), 0};
+  self.chunks = chunk;
+  ++self.chunk_count;
+  self.tasks_at_last_growth = self.live_tasks;
+
+  for (size_t i = chunk->capacity; i-- > 0;) {
+    char *block = chunk->blocks() + i * size;
+    if (size_class == task_class)
+      reinterpret_cast<Task *>(block)->wait = Wait::unused;
+    if (i > 0)
+      give_block(block, size_class);
+  }
+  return chunk->blocks();
+}
+
+void *allocate_large(size_t size) {
+  if (size <= largest_pooled_block)
+    return take_block(medium_class(size));
+  thread().large_bytes += size;
+  return obtain(size);
+}
+
+void release_large(void *block, size_t size) {
+  if (size <= largest_pooled_block)
+    return give_block(block, medium_class(size));
+  thread().large_bytes -= size;
+  give_back(block, size);
+}
+
+void trim_memory() {
+  Thread &self = thread();
+  if (self.chunk_count > chunks_always_kept && self.live_tasks * 8 < self.tasks_at_last_growth)
+    sweep();
+}
+
+void release_all_memory() {
+  Thread &self = thread();
+  while (Chunk *chunk = self.chunks) {
+    self.chunks = chunk->next;
+    give_back(chunk);
+  }
+  free(self.result_buffer);
+}
+
+size_t bytes_in_use() {
+  Thread &self = thread();
+  size_t bytes = self.large_bytes;
+  for (Chunk *chunk = self.chunks; chunk; chunk = chunk->next)
+    if (chunk->size_class != task_class)
+      bytes += chunk->capacity * block_size(chunk->size_class);
+  for (unsigned size_class = 0; size_class < task_class; ++size_class)
+    for (FreeBlock *block = self.free[size_class]; block; block = block->next)
+      bytes -= block_size(size_class);
+  return bytes;
+}
+
+void for_each_task(void (*visit)(Task *task, void *context), void *context) {
+  for (Chunk *chunk = thread().chunks; chunk; chunk = chunk->next) {
+    if (chunk->size_class != task_class)
+      continue;
+    auto *tasks = reinterpret_cast<Task *>(chunk->blocks());
+    for (size_t i = 0; i < chunk->capacity; ++i)
+      if (tasks[i].wait != Wait::unused)
+        visit(&tasks[i], context);
+  }
+}
+
+} // namespace lull::rt

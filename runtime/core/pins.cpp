@@ -1,0 +1,64 @@
+// Pushes and pops pinned storage for lowered code.
+#include "core/pins.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+
+using namespace lull;
+using namespace lull::rt;
+
+Pin *rt::push_pin(size_t size, Pin::Kind kind) {
+  auto *pin = static_cast<Pin *>(allocate(size));
+  Task *task = thread().task;
+  pin->below = task->pins;
+  pin->size_and_kind = size | kind;
+  return task->pins = pin;
+}
+
+void rt::unpin_to(Task *task, Pin *mark) {
+  while (task->pins != mark) {
+    Pin *pin = task->pins;
+    task->pins = pin->below;
+    if (pin->kind() != Pin::locals) [[unlikely]] {
+      auto *finalised = static_cast<FinalisedPin *>(pin);
+      finalised->finalise(finalised);
+    }
+    release(pin, pin->size());
+  }
+}
+
+LULL_ABI_EXPORT Pin *LULL_ABI(pin)(size_t size) { return push_pin(size, Pin::locals); }
+
+/// Releases the block and any above it. Null means that the function never pushed its block.
+LULL_ABI_EXPORT void LULL_ABI(unpin)(Pin *pin) {
+  if (!pin)
+    return;
+  Task *task = thread().task;
+  if (task->pins != pin) [[unlikely]]
+    return unpin_to(task, pin->below);
+  task->pins = pin->below;
+  release(pin, pin->size_and_kind);
+}
+
+LULL_ABI_EXPORT void LULL_ABI(unpin_to)(Pin *mark) { unpin_to(thread().task, mark); }
+
+/// Storage for a dynamic alloca.
+LULL_ABI_EXPORT void *LULL_ABI(pin_dynamic)(size_t size, size_t alignment) {
+  size_t padding = alignment > abi::grain ? alignment - abi::grain : 0;
+  if (size > PTRDIFF_MAX - padding)
+    fatal("out of memory: a local of %zu bytes", size);
+  Pin *pin = push_pin(__builtin_align_up(sizeof(Pin) + padding + size, abi::grain), Pin::locals);
+  return __builtin_align_up(static_cast<void *>(pin + 1), alignment);
+}
+
+/// The same under AddressSanitizer, for every pinned local.
+LULL_ABI_EXPORT void *LULL_ABI(pin_apart)(size_t size, size_t alignment) {
+  void *memory = nullptr;
+  if (posix_memalign(&memory, alignment > abi::grain ? alignment : abi::grain, size) != 0)
+    fatal("out of memory: a local of %zu bytes", size);
+  auto *pin = static_cast<ApartPin *>(push_pin(sizeof(ApartPin), Pin::apart));
+  pin->finalise = [](FinalisedPin *self) { free(static_cast<ApartPin *>(self)->memory); };
+  pin->length = size;
+  return pin->memory = memory;
+}

@@ -1,0 +1,243 @@
+// The runtime's data: frames, tasks and the one structure per thread.
+//
+// A process may hold two copies of the runtime's code, one linked into the program and one shared.
+// They cooperate because all state hangs from `lull_thread_v1` or `lull_process_v1`, so no file
+// keeps mutable state of its own or compares the addresses of its functions and constants.
+#pragma once
+
+#include <lull/abi.h>
+#include <lull/lull.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// Marks a definition that lowered code calls.
+#define LULL_ABI_EXPORT extern "C" LULL_API
+
+namespace lull::rt {
+
+struct Frame;
+struct Pin;
+struct Chunk;
+struct Boundary;
+struct Stacks;
+struct Events;
+
+using Task = ::lull_task;
+
+/// The descriptor that the pass emits beside each lowered function.
+struct Function {
+  void (*resume)(Frame *frame, uint64_t result);
+  void *body;
+  uint32_t frame_size;
+  uint32_t state_count;
+  uint32_t handler_count;
+  /// Longer than declared; abi.h gives its form.
+  char text[4];
+};
+
+/// A suspended activation. Its saved values follow the header.
+struct Frame {
+  const Function *function;
+  Frame *parent;
+};
+
+/// What a waiter waits on, or why a task does not wait.
+enum class Wait : uint8_t {
+  yield = abi::task::yielding,
+  /// Ready or running.
+  decided,
+  unstarted,
+  finished,
+  /// A task block on the free list.
+  unused,
+  // A waiter of any later kind is suspended.
+  future,
+  task,
+  park,
+  mutex,
+  semaphore,
+  channel_send,
+  channel_recv,
+  timer,
+  descriptor,
+  blocking_call,
+  any,
+  count
+};
+
+/// A node of a wait list or of the ready queue: a task, or one branch of its `lull_await_any`.
+struct Waiter {
+  enum Flag : uint8_t {
+    branch = 1,
+    cancelled = 2,
+    /// The handle is gone.
+    dropped = 4,
+    /// The task's pins hold a Boundary.
+    has_boundary = 8,
+    /// The task's first frame holds its C++ exception state.
+    holds_exceptions = 16,
+  };
+
+  Waiter *next;
+  union {
+    Waiter *previous;
+    /// Before the first turn.
+    lull_fn entry;
+  };
+  int16_t status;
+  int16_t refusal;
+  Wait wait;
+  uint8_t flags;
+  uint16_t shields;
+  /// Belongs to the current wait. Before the first turn it is the argument, at the end the result.
+  union {
+    void *pointer;
+    int64_t number;
+  } payload;
+};
+
+/// Waiters, oldest first, behind one word. Zero is empty. wait.h has the operations.
+struct WaitList {
+  Waiter *first;
+};
+
+} // namespace lull::rt
+
+struct lull_task : lull::rt::Waiter {
+  union {
+    /// The innermost frame while suspended; while running, the frame that the loop resumed.
+    lull::rt::Frame *frame;
+    /// Before the first turn.
+    void (*drop)(void *);
+  };
+  lull::rt::Pin *pins;
+  lull::rt::WaitList joiners;
+};
+
+namespace lull::rt {
+
+constexpr unsigned small_classes = abi::largest_small_block / abi::grain;
+/// Four classes for each doubling, from the small blocks up to 16 KiB.
+constexpr unsigned medium_classes = 20;
+constexpr unsigned task_class = small_classes + medium_classes;
+
+struct FreeBlock {
+  FreeBlock *next;
+};
+
+/// Something to undo when the thread ends. See `at_thread_exit`.
+struct Cleanup {
+  Cleanup *next;
+  void (*run)(Cleanup *self);
+};
+
+struct Thread {
+  /// Why the loop must look up between rounds.
+  enum Attention : uint8_t { stopping = 1, has_events = 2 };
+
+  // Lowered code knows these.
+  uint64_t result;
+  Frame **link;
+  const void *callee;
+  /// The running task; `outside` when none is; null before `start_thread`.
+  Task *task;
+  Waiter **ready_tail;
+  Frame *resuming;
+  const char *blocker;
+  FreeBlock *free[task_class + 1];
+
+  // The loop. Its whole state is here, so it can carry on from any stack.
+  Waiter *round;
+  Waiter *ready;
+  uint8_t attention;
+  /// Operations that the running task may still find ready before it must yield.
+  uint8_t budget;
+  /// On targets without tail calls: `task->frame` is due to be resumed with `result`.
+  bool handing_over;
+  size_t live_tasks;
+  uint64_t rounds;
+  uint64_t turns;
+  /// The rest of a round that a wait outside any task interrupted.
+  Waiter *interrupted_round;
+  /// Stands for the code that runs outside any task.
+  Task outside;
+
+  // Set by the layers above, which the loop does not name.
+  /// Queues the tasks whose timers, descriptors or other threads are ready. It is called between
+  /// rounds while `has_events` is set, and with `may_sleep` whenever nothing is ready; then it
+  /// returns false if nothing can ever wake a task.
+  bool (*gather)(bool may_sleep);
+  Events *events;
+  /// For a kind of wait that needs more than unlinking: takes the waiter out, or returns false if
+  /// the wait can no longer be refused.
+  bool (*withdraw[size_t(Wait::count)])(Waiter *waiter);
+  void (*wake_branch)(Waiter *branch, int status);
+
+  // Memory.
+  Chunk *chunks;
+  size_t chunk_count;
+  /// The count at which free blocks are next gathered into whole chunks.
+  size_t sweep_at;
+  size_t tasks_at_last_growth;
+  size_t large_bytes;
+  void *result_buffer;
+  size_t result_buffer_size;
+
+  /// The innermost boundary, if it belongs to the running task.
+  Boundary *boundary;
+  /// The exception that the frame being resumed must raise.
+  void *exception;
+  Stacks *stacks;
+  Cleanup *cleanups;
+};
+
+/// Where pooled memory comes from. Null functions mean malloc and free.
+struct Allocator {
+  void *(*allocate)(size_t size, void *context);
+  void (*release)(void *block, size_t size, void *context);
+  void *context;
+};
+
+/// The unwinder's and the C++ runtime's functions, or null in a program that has neither.
+struct Unwinder {
+  void *personality;
+  void *rethrow;
+  void *exception_state;
+};
+
+struct Process {
+  Allocator allocator;
+  Unwinder unwinder;
+};
+
+} // namespace lull::rt
+
+extern "C" {
+LULL_API extern __thread lull::rt::Thread LULL_ABI(thread)
+    __attribute__((tls_model("initial-exec")));
+LULL_API extern lull::rt::Process LULL_ABI(process);
+}
+
+namespace lull::rt {
+
+[[gnu::always_inline]] inline Thread &thread() { return LULL_ABI(thread); }
+inline Process &process() { return LULL_ABI(process); }
+
+/// Sets up this thread's state. Waiting functions and the pools see to it; others may have to.
+void start_thread();
+
+/// The running task, or the stand-in for code outside any task.
+inline Task *current_task() {
+  if (!thread().task) [[unlikely]]
+    start_thread();
+  return thread().task;
+}
+
+/// Runs the cleanup when this thread ends, latest first, and before pooled memory goes.
+void at_thread_exit(Cleanup *cleanup);
+
+/// Prints "lull: " and the message, and aborts.
+[[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void fatal(const char *format, ...);
+
+} // namespace lull::rt

@@ -1,0 +1,7 @@
+foreach(driver IN ITEMS lull-cc lull-c++)
+  set(LULL_DRIVER_MODE gcc)
+  if(driver STREQUAL "lull-c++")
+    set(LULL_DRIVER_MODE g++)
+  endif()
+  configure_file(driver.sh.in "${PROJECT_BINARY_DIR}/bin/${driver}" @ONLY USE_SOURCE_PERMISSIONS)
+endforeach()

@@ -28,7 +28,7 @@ Frame root_frame{&root_function, nullptr};
   if (task->refusal) [[unlikely]] {
     entry = drop_argument;
     argument = task;
-    task->entry = reinterpret_cast<lull_fn>(task->drop);
+    task->due_drop = task->drop;
   }
   task->wait = Wait::decided;
   task->frame = &root_frame;

@@ -84,6 +84,8 @@ struct Waiter {
     Waiter *previous;
     /// Before the first turn.
     lull_fn entry;
+    /// In the one turn of a task that was cancelled before it.
+    void (*due_drop)(void *);
   };
   int16_t status;
   int16_t refusal;

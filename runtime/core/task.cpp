@@ -10,8 +10,8 @@ using namespace lull::rt;
 
 LULL_ASYNC void *rt::drop_argument(void *task) {
   auto *self = static_cast<Task *>(task);
-  if (auto *drop = reinterpret_cast<void (*)(void *)>(self->entry))
-    drop(self->payload.pointer);
+  if (self->due_drop)
+    self->due_drop(self->payload.pointer);
   return nullptr;
 }
 

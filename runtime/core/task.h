@@ -6,7 +6,7 @@
 
 namespace lull::rt {
 
-/// Runs in place of a task that was cancelled before its first turn. `entry` then holds `drop`.
+/// Runs in place of a task that was cancelled before its first turn.
 void *drop_argument(void *task);
 
 void wake_joiners(Task *task);

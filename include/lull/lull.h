@@ -1,98 +1,21 @@
 /* Lull's runtime, for C11 and later.
  *
  * A function marked LULL_WAITS may suspend the calling task. It returns 0 or a negative errno,
- * and -ECANCELED if the task is cancelled and the call would suspend. Every `result` may be null.
+ * and -ECANCELED if the task is cancelled and the call would suspend. A wait that fails took
+ * nothing. Every `result` and `results` may be null. Times and durations are nanoseconds on the
+ * monotonic clock; they saturate, and a duration of zero or less has already passed.
+ *
  * Each thread has its own loop; only wakers, and types that say so, cross threads. Misuse and
  * running out of memory print a message that starts "lull:" and abort. */
 #ifndef LULL_LULL_H
 #define LULL_LULL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#ifdef __clang__
-/* Goes in front of a declaration. Calls of the function are await points, and so are the
- * indirect calls that it makes. */
-#define LULL_ASYNC __attribute__((annotate("lull-async")))
-#else
-#define LULL_ASYNC
-#endif
-
-#define LULL_API __attribute__((visibility("default")))
-#define LULL_WAITS LULL_API
-#define LULL_NODISCARD __attribute__((warn_unused_result))
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/* ---- Tasks ---- */
-
-typedef void *(*lull_fn)(void *);
-typedef struct lull_task lull_task;
-
-/* Runs fn(arg) as a task and returns its value once every task of this thread has finished.
- * It may be called again, but not inside a task. */
-LULL_API void *lull_run(lull_fn fn, void *arg);
-
-/* Queues fn(arg) as a new task; the caller continues. Release the handle with lull_task_drop. */
-LULL_API LULL_NODISCARD lull_task *lull_spawn(lull_fn fn, void *arg);
-
-/* As lull_spawn, and calls drop(arg) if the task is cancelled before its first turn. */
-LULL_API LULL_NODISCARD lull_task *lull_spawn_owned(lull_fn fn, void *arg, void (*drop)(void *));
-
-/* Waits for the task's value, without suspending if it has finished. Any number of tasks may
- * join, any number of times. -ECANCELED means that the joiner was cancelled. */
-LULL_WAITS int lull_join(lull_task *task, void **result);
-
-/* Releases the handle. The task runs on, and joins under way still get its value. */
-LULL_API void lull_task_drop(lull_task *task);
-
-/* Gives way until the next round, even when cancelled; a cancelled task then gets -ECANCELED. */
-LULL_WAITS int lull_yield(void);
-
-/* One yield, then fn(arg). If the yield is cancelled, fn is not called. */
-LULL_WAITS int lull_lift(lull_fn fn, void *arg, void **result);
-
-/* ---- Cancellation ---- */
-
-/* Fails the task's current wait, and each later one that would suspend, with -ECANCELED. A wait
- * that was already handed its wake still returns 0. A task that has not had its first turn never
- * runs, and its result is null. Cancelling twice does nothing more. */
-LULL_API void lull_cancel(lull_task *task);
-
-/* Whether lull_cancel was called on the task, shielded or not. */
-LULL_API bool lull_task_cancelled(lull_task *task);
-
-/* Whether lull_cancel was called on the running task, shielded or not. */
-LULL_API bool lull_cancelled(void);
-
-/* Waits between these two ignore a cancel, which stays pending. Shields nest. */
-LULL_API void lull_shield_begin(void);
-LULL_API void lull_shield_end(void);
-
-/* ---- Futures ---- */
-
-/* A flag that tasks of one loop can wait for. Zero bytes mean pending. Embed it beside the value
- * that it announces, and do not move it while a task waits. */
-typedef struct lull_future {
-  uintptr_t state;
-} lull_future;
-
-/* Waits until the future is complete. If it is, this costs a load and a branch. */
-LULL_WAITS int lull_await(lull_future *future);
-
-/* Wakes every waiter, oldest first. Completing a complete future does nothing. */
-LULL_API void lull_future_complete(lull_future *future);
-
-/* Makes a complete future pending again. It takes back no wake. */
-LULL_API void lull_future_reset(lull_future *future);
-
-LULL_API bool lull_future_done(const lull_future *future);
-
-#ifdef __cplusplus
-}
-#endif
+#include "channel.h"
+#include "group.h"
+#include "loop.h"
+#include "net.h"
+#include "sync.h"
+#include "task.h"
+#include "wait.h"
 
 #endif

@@ -1,8 +1,8 @@
 /* Stream sockets: TCP over IPv4 and IPv6, and Unix. Include <lull/lull.h>.
  *
  * A call that takes a `limit` returns -ETIMEDOUT if it has to wait and the limit is satisfied
- * first. A limit is any wait: usually lull_deadline_after(ns), or lull_wait_never(). No call gives
- * EINTR or raises SIGPIPE. */
+ * first. A limit is any wait but a park: usually lull_deadline_after(ns), or lull_wait_never(). No
+ * call gives EINTR or raises SIGPIPE. */
 #ifndef LULL_NET_H
 #define LULL_NET_H
 

@@ -60,12 +60,11 @@ LULL_API lull_wait lull_deadline_at(int64_t time);
 LULL_API bool lull_expired(lull_wait wait);
 
 /* Waits until one of the waits is satisfied, and returns the lowest index that it has seen so.
- * It leaves no registration behind. -EINVAL if n is 0; -EBADF if a descriptor is not open, or is
- * closed by lull_close before the task resumes. */
+ * It leaves no registration behind. -EINVAL if n is 0; -EBADF if a descriptor is not open. */
 LULL_WAITS int lull_await_any(const lull_wait *waits, size_t n);
 
-/* Closes the descriptor. This thread's tasks that wait on it get -EBADF, also those that were woken
- * and have not yet resumed. Plain `close` is fine for a descriptor that no task waits on. */
+/* Closes the descriptor. This thread's tasks that wait on it get -EBADF, also those that it woke
+ * and that have not yet resumed. Plain `close` is fine for a descriptor that no task waits on. */
 LULL_API int lull_close(int fd);
 
 /* ---- Signals ---- */

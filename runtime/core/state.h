@@ -22,6 +22,8 @@ struct Chunk;
 struct Boundary;
 struct Stacks;
 struct Events;
+struct Pool;
+struct Signals;
 
 using Task = ::lull_task;
 
@@ -54,6 +56,7 @@ enum class Wait : uint8_t {
   // A waiter of any later kind is suspended.
   future,
   task,
+  group,
   park,
   mutex,
   semaphore,
@@ -66,7 +69,7 @@ enum class Wait : uint8_t {
   count
 };
 
-/// A node of a wait list or of the ready queue: a task, or one branch of its `lull_await_any`.
+/// A node of a wait list or of the ready queue: a task, or a Branch.
 struct Waiter {
   enum Flag : uint8_t {
     branch = 1,
@@ -97,6 +100,12 @@ struct Waiter {
     void *pointer;
     int64_t number;
   } payload;
+};
+
+/// A waiter that is no task: one wait of a `lull_await_any`, or a group's watch on a child.
+struct Branch : Waiter {
+  /// Called in place of queueing it. It runs no program code.
+  void (*decide)(Branch *self, int status);
 };
 
 /// Waiters, oldest first, behind one word. Zero is empty. wait.h has the operations.
@@ -174,7 +183,6 @@ struct Thread {
   /// For a kind of wait that needs more than unlinking: takes the waiter out, or returns false if
   /// the wait can no longer be refused.
   bool (*withdraw[size_t(Wait::count)])(Waiter *waiter);
-  void (*wake_branch)(Waiter *branch, int status);
 
   // Memory.
   Chunk *chunks;
@@ -211,6 +219,10 @@ struct Unwinder {
 struct Process {
   Allocator allocator;
   Unwinder unwinder;
+  Pool *pool;
+  /// Once the pool has threads: counts those of the process that are not idle in it.
+  size_t (*count_active_threads)();
+  Signals *signals;
 };
 
 } // namespace lull::rt

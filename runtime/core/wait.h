@@ -27,6 +27,11 @@ inline WaitList *list_at_end(Waiter *end) {
   return reinterpret_cast<WaitList *>(reinterpret_cast<char *>(end) - 1);
 }
 
+/// The list that an enlisted waiter leads, or null if an older waiter is in front of it.
+inline WaitList *list_led_by(const Waiter *waiter) {
+  return is_list_end(waiter->previous->next) ? list_at_end(waiter->previous->next) : nullptr;
+}
+
 inline void append(WaitList &list, Waiter *waiter) {
   waiter->next = reinterpret_cast<Waiter *>(reinterpret_cast<char *>(&list) + 1);
   if (Waiter *first = list.first) {
@@ -52,11 +57,11 @@ inline Waiter *take_first(WaitList &list) {
 }
 
 inline void unlink(Waiter *waiter) {
-  Waiter *previous = waiter->previous;
-  if (is_list_end(previous->next)) {
-    take_first(*list_at_end(previous->next));
+  if (WaitList *list = list_led_by(waiter)) {
+    take_first(*list);
     return;
   }
+  Waiter *previous = waiter->previous;
   previous->next = waiter->next;
   Waiter *after = is_list_end(waiter->next) ? list_at_end(waiter->next)->first : waiter->next;
   after->previous = previous;
@@ -77,8 +82,10 @@ inline void wake_task(Waiter *task, int status) {
 
 /// The same for a waiter that may be a branch.
 inline void wake(Waiter *waiter, int status) {
-  if (waiter->flags & Waiter::branch) [[unlikely]]
-    return thread().wake_branch(waiter, status);
+  if (waiter->flags & Waiter::branch) [[unlikely]] {
+    auto *branch = static_cast<Branch *>(waiter);
+    return branch->decide(branch, status);
+  }
   wake_task(waiter, status);
 }
 
@@ -110,6 +117,9 @@ inline int enlist(WaitList &list, Wait kind) {
     return refusal;
   return LULL_ABI(suspend)();
 }
+
+/// The wait list that a public structure holds as a word.
+inline WaitList &as_wait_list(uintptr_t &word) { return *reinterpret_cast<WaitList *>(&word); }
 
 constexpr uint8_t budget_per_turn = 128;
 

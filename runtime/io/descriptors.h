@@ -1,0 +1,78 @@
+// The loop's record of each descriptor number that it has waited on. Records never move and outlive
+// their descriptors, so a task that resumes can always ask whether its descriptor was closed.
+//
+// The payload of a waiter of kind `descriptor` is the Descriptor.
+#pragma once
+
+#include "events/events.h"
+
+namespace lull::rt {
+
+struct Poller;
+
+enum Direction : uint8_t { reading, writing };
+
+constexpr uint8_t bit(Direction direction) { return uint8_t(1 << direction); }
+constexpr uint8_t both_directions = bit(reading) | bit(writing);
+
+struct Descriptor {
+  WaitList waiters[2];
+  int fd;
+  /// Counts the times that this number was closed through the runtime.
+  uint32_t epoch;
+  /// These two are the poller's.
+  uint32_t registration;
+  uint8_t watched;
+  /// It belongs to a socket, so nobody closes or replaces it unseen.
+  bool owned : 1;
+  /// A read may now stop short of what there is to read: the end of the stream, or urgent data.
+  bool has_mark : 1;
+  /// For a socket: the directions that are worth trying.
+  uint8_t ready;
+
+  uint8_t wanted() const {
+    return (waiters[reading].first ? bit(reading) : 0) |
+           (waiters[writing].first ? bit(writing) : 0);
+  }
+};
+
+struct Descriptors {
+  static constexpr unsigned page_size = 128;
+
+  /// Null until the first wait.
+  Poller *poller;
+  Descriptor **pages;
+  size_t page_count;
+
+  /// Null if there is no record.
+  Descriptor *find(int fd) const {
+    size_t page = unsigned(fd) / page_size;
+    return page < page_count && pages[page] ? &pages[page][unsigned(fd) % page_size] : nullptr;
+  }
+};
+
+/// The record of a descriptor that is open.
+Descriptor &descriptor_of(int fd);
+
+/// Opens this thread's poller if need be. Returns 0 or a negative errno.
+int start_poller();
+
+/// Returns as `lull_wait_kind::enlist`.
+int enlist_on(Descriptor &descriptor, Direction direction, Waiter *waiter);
+
+/// Wakes the waiters in those directions with the status.
+inline void report(Descriptor &descriptor, uint8_t directions, int status) {
+  descriptor.ready |= directions;
+  for (Direction direction : (const Direction[]){reading, writing}) {
+    WaitList &waiters = descriptor.waiters[direction];
+    while ((directions & bit(direction)) && waiters.first) {
+      --thread().events->descriptors.waiters;
+      wake(take_first(waiters), status);
+    }
+  }
+}
+
+/// Fails the waiters, and leaves the record ready for the number's next use.
+void retire(Descriptor &descriptor);
+
+} // namespace lull::rt

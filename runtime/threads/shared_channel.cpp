@@ -1,0 +1,115 @@
+// A channel that crosses threads: the item queue under a lock, with a park for each waiter.
+//
+// Winning a waiter's park is what commits a transfer, so a cancel either comes first or not at all.
+// The item is copied after that but under the same lock, and a waiter takes the lock before it
+// returns.
+#include "sync/channel.h"
+#include "sync/park.h"
+#include "threads/lock.h"
+
+using namespace lull::rt;
+
+struct lull_shared_channel : ItemQueue {
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+};
+
+namespace {
+
+/// Stands in the queue for a task that waits on a park.
+struct Ticket : Waiter {
+  lull_waker *waker;
+};
+
+class WakeOldest {
+public:
+  WakeOldest() = default;
+  WakeOldest(const WakeOldest &) = delete;
+  /// Declared before the lock, this rouses the waiter's loop after the lock is released.
+  ~WakeOldest() { wake.finish(); }
+
+  Waiter *operator()(WaitList &list, int status) {
+    wake.finish();
+    while (list.first) {
+      auto *ticket = static_cast<Ticket *>(take_first(list));
+      ticket->wait = Wait::decided;
+      ticket->status = int16_t(status);
+      if (wake.claim(ticket->waker))
+        return ticket;
+    }
+    return nullptr;
+  }
+
+private:
+  Wake wake;
+};
+
+/// If the transfer would wait, queues the ticket unless that is null.
+[[gnu::noinline]] int attempt(lull_shared_channel *channel, Wait side, void *item, Ticket *ticket) {
+  WakeOldest wake_oldest;
+  Locked locked(channel->mutex);
+  bool sends = side == Wait::channel_send;
+  int status = sends ? channel->try_send(item, channel->item_size, wake_oldest)
+                     : channel->try_recv(item, channel->item_size, wake_oldest);
+  if (status == -EAGAIN && ticket) {
+    ticket->wait = side;
+    ticket->payload.pointer = item;
+    ticket->waker = as_waker(new_park(sizeof(lull_park), 1));
+    append(sends ? channel->senders : channel->receivers, ticket);
+  }
+  return status;
+}
+
+int transfer(lull_shared_channel *channel, Wait side, void *item) {
+  if (budget_is_spent())
+    lull_yield();
+  Ticket ticket;
+  if (int status = attempt(channel, side, item, &ticket); status != -EAGAIN)
+    return status;
+  int status = lull_park_wait(reinterpret_cast<lull_park *>(ticket.waker));
+  {
+    Locked locked(channel->mutex);
+    if (ticket.wait != Wait::decided)
+      unlink(&ticket);
+  }
+  lull_waker_drop(ticket.waker);
+  return status ? status : ticket.status;
+}
+
+} // namespace
+
+lull_shared_channel *lull_shared_channel_new(size_t item_size, size_t capacity) {
+  return ItemQueue::make<lull_shared_channel>(item_size, capacity);
+}
+
+int lull_shared_channel_send(lull_shared_channel *channel, const void *item) {
+  return transfer(channel, Wait::channel_send, const_cast<void *>(item));
+}
+
+int lull_shared_channel_recv(lull_shared_channel *channel, void *item) {
+  return transfer(channel, Wait::channel_recv, item);
+}
+
+int lull_shared_channel_try_send(lull_shared_channel *channel, const void *item) {
+  return attempt(channel, Wait::channel_send, const_cast<void *>(item), nullptr);
+}
+
+int lull_shared_channel_try_recv(lull_shared_channel *channel, void *item) {
+  return attempt(channel, Wait::channel_recv, item, nullptr);
+}
+
+void lull_shared_channel_close(lull_shared_channel *channel) {
+  WakeOldest wake_oldest;
+  Locked locked(channel->mutex);
+  channel->close(wake_oldest);
+}
+
+void lull_shared_channel_free(lull_shared_channel *channel) {
+  if (!channel)
+    return;
+  {
+    Locked locked(channel->mutex);
+    channel->require_no_waiters("lull_shared_channel_free");
+  }
+  pthread_mutex_destroy(&channel->mutex);
+  free(channel);
+}

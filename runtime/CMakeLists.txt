@@ -4,12 +4,17 @@ set(stacks_sources ${sources})
 list(FILTER sources EXCLUDE REGEX "/runtime/stacks/[^/]*$")
 list(FILTER stacks_sources INCLUDE REGEX "/runtime/stacks/[^/]*$")
 
+option(LULL_USE_POLL "Wait for descriptors with poll(2) in place of epoll" OFF)
+if(LULL_USE_POLL)
+  set(poller -DLULL_USE_POLL)
+endif()
+
 set(LULL_RUNTIME_SOURCES ${sources} CACHE INTERNAL "")
 set(LULL_STACKS_SOURCES ${stacks_sources} CACHE INTERNAL "")
 set(LULL_RUNTIME_FLAGS
   -std=c++20 -O2 -g -fPIC -fvisibility=hidden -fno-semantic-interposition -fno-exceptions -fno-rtti
   -fno-strict-aliasing -fasynchronous-unwind-tables -ffunction-sections "-I${CMAKE_CURRENT_SOURCE_DIR}"
-  "-ffile-prefix-map=${Lull_SOURCE_DIR}/=" CACHE INTERNAL "")
+  "-ffile-prefix-map=${Lull_SOURCE_DIR}/=" ${poller} CACHE INTERNAL "")
 
 lull_lowered_objects(objects NAME lull_rt SOURCES ${sources} FLAGS ${LULL_RUNTIME_FLAGS})
 lull_lowered_objects(stacks_objects NAME lull_stacks SOURCES ${stacks_sources} FLAGS ${LULL_RUNTIME_FLAGS})

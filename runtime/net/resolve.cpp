@@ -33,6 +33,8 @@ int lull_resolve(const char *host, uint16_t port, lull_address *addresses, size_
   if (!host || capacity == 0)
     return -EINVAL;
   size_t length = strlen(host);
+  if (length == 0)
+    return -ENOENT;
   if (length >= NI_MAXHOST)
     return -ENAMETOOLONG;
   if (lull_address_ip(addresses, host, port) == 0)

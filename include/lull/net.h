@@ -44,7 +44,7 @@ LULL_WAITS LULL_NODISCARD int lull_resolve(const char *host, uint16_t port, lull
 /* ---- Sockets ---- */
 
 /* Owns its descriptor and belongs to one loop. Any number of tasks may use it at once. TCP
- * connections have TCP_NODELAY set. On failure, a call that makes a socket stores null. */
+ * sockets made here have TCP_NODELAY set. On failure, a call that makes a socket stores null. */
 typedef struct lull_socket lull_socket;
 
 enum {

@@ -12,6 +12,8 @@ function(lull_use_llvm target)
   separate_arguments(definitions NATIVE_COMMAND "${LLVM_DEFINITIONS}")
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE ${definitions} ${LULL_WARNINGS})
+  # std::stable_sort in libstdc++ 12 uses what the same library deprecates.
+  target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_include_directories(${target} PRIVATE "${Lull_SOURCE_DIR}/include" "${Lull_SOURCE_DIR}/lib")
   if(NOT LLVM_ENABLE_RTTI)

@@ -72,7 +72,10 @@ constexpr char between_fields = '\x1f';
 /// A block of pinned locals.
 namespace pin {
 constexpr Offset below{0, 0};
+/// 32 bits each: the block's size, and the low bits of the stack pointer when it was pushed.
 constexpr Offset size{1, 0};
+constexpr Offset depth{1, 4};
+constexpr size_t largest = size_t{1} << 30;
 constexpr unsigned header_size = 16;
 } // namespace pin
 

@@ -25,6 +25,36 @@ Boundary *innermost_boundary(Task *task) {
   return static_cast<Boundary *>(pin);
 }
 
+bool chain_mentions(const Frame *frame, const Pin *pin) {
+  for (; frame; frame = frame->parent) {
+    const auto *words = reinterpret_cast<const uintptr_t *>(frame);
+    for (size_t i = 0; i < frame->function->frame_size / sizeof(uintptr_t); ++i)
+      if (words[i] == reinterpret_cast<uintptr_t>(pin))
+        return true;
+  }
+  return false;
+}
+
+bool frames_mention(const Boundary *dead, const Pin *pin) {
+  for (const Boundary *outer = dead->outer; outer; outer = outer->outer)
+    if (chain_mentions(outer->running, pin) || chain_mentions(outer->suspended, pin))
+      return true;
+  return chain_mentions(dead->task->frame, pin);
+}
+
+/// Lowered code may have pushed pins since the boundary died. The owner of such a pin is on the
+/// native stack above `depth`, or it has suspended and its frame holds the pin.
+bool has_live_pin_above(const Boundary *dead, uintptr_t depth) {
+  bool has_suspended = dead->turn != thread().turns;
+  for (const Pin *pin = dead->task->pins; pin != dead; pin = pin->below) {
+    if (int32_t(pin->depth - uint32_t(depth)) > 0)
+      return true;
+    if (has_suspended && frames_mention(dead, pin))
+      return true;
+  }
+  return false;
+}
+
 void finalise(FinalisedPin *pin) {
   auto *boundary = static_cast<Boundary *>(pin);
   if (boundary->running)
@@ -70,6 +100,7 @@ void block(Boundary *boundary) {
   if (!block_until_turn(&boundary->native))
     report_missing_stacks(boundary);
   boundary->result = boundary->native.status;
+  boundary->turn = thread().turns;
 }
 
 void resume_running(void *argument) {
@@ -84,7 +115,7 @@ LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *call
   Task *task = current_task();
   auto depth = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   Boundary *outer = innermost_boundary(task);
-  while (outer && outer->depth <= depth) {
+  while (outer && outer->native_depth <= depth && !has_live_pin_above(outer, depth)) {
     Pin *below = outer->below;
     outer = outer->outer;
     unpin_to(task, below);
@@ -94,7 +125,8 @@ LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *call
   boundary->finalise = finalise;
   boundary->task = task;
   boundary->outer = outer;
-  boundary->depth = depth;
+  boundary->native_depth = depth;
+  boundary->turn = self.turns;
   boundary->outer_frame = task->frame;
   boundary->callee = callee;
   boundary->caller = self.blocker;

@@ -12,7 +12,9 @@ struct Boundary : FinalisedPin {
   Task *task;
   Boundary *outer;
   /// How deep the native stack was. A later call from no deeper proves this one dead.
-  uintptr_t depth;
+  uintptr_t native_depth;
+  /// The last turn in which it was known to be alive.
+  uint64_t turn;
   /// `task->frame` on entry.
   Frame *outer_frame;
   /// The function that was called, and its caller's name if the pass knew it.

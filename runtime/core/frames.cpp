@@ -1,4 +1,5 @@
-// What a general-form body calls to suspend and to finish. The specialised form does the same inline.
+// What a general-form body calls to suspend and to finish. The specialised form does the same
+// inline.
 #include "core/frames.h"
 
 #include <stdlib.h>
@@ -7,32 +8,46 @@
 using namespace lull;
 using namespace lull::rt;
 
-static Frame *open_frame(const Function *function) {
+static Frame *new_frame(const Function *function) {
   auto *frame = static_cast<Frame *>(allocate(function->frame_size));
   frame->function = function;
+  return frame;
+}
+
+/// `state` counts from one, so that the body can test and choose it in one instruction. It is zero
+/// for a frame without the field.
+static Frame *link_frame(Frame *frame, uint32_t state) {
+  if (state)
+    state_field(frame) = state - 1;
   *thread().link = frame;
   thread().link = &frame->parent;
   return frame;
 }
 
 /// Links the activation's frame behind its callee's, making one if `frame` is null.
-LULL_ABI_EXPORT Frame *LULL_ABI(save)(const Function *function, Frame *frame) {
-  if (!frame)
-    return open_frame(function);
-  end_chain(frame);
-  return frame;
+LULL_ABI_EXPORT Frame *LULL_ABI(save)(const Function *function, Frame *frame, uint32_t state) {
+  return link_frame(frame ? frame : new_frame(function), state);
 }
 
 /// The same for a body that keeps values at `home`: its frame, or until it has one `stack_area`.
-LULL_ABI_EXPORT Frame *LULL_ABI(save_area)(const Function *function, Frame *home,
+LULL_ABI_EXPORT Frame *LULL_ABI(save_area)(const Function *function, Frame *home, uint32_t state,
                                            const Frame *stack_area) {
-  if (home != stack_area) {
-    end_chain(home);
-    return home;
+  if (home == stack_area) {
+    home = new_frame(function);
+    memcpy(home + 1, stack_area + 1, function->frame_size - sizeof(Frame));
   }
-  Frame *frame = open_frame(function);
-  memcpy(frame + 1, stack_area + 1, function->frame_size - sizeof(Frame));
-  return frame;
+  return link_frame(home, state);
+}
+
+#ifdef __x86_64__
+// So that a function saves no register on its ready path for the sake of this call.
+#define LULL_RARELY_CALLED [[clang::preserve_most]]
+#else
+#define LULL_RARELY_CALLED
+#endif
+
+LULL_ABI_EXPORT LULL_RARELY_CALLED void *LULL_ABI(refill)(unsigned size_class) {
+  return refill(size_class);
 }
 
 /// Releases a frame that has returned and hands its result to its parent.
@@ -47,8 +62,14 @@ LULL_ABI_EXPORT void LULL_ABI(finish)(Frame *frame, uint64_t result) {
 #endif
 }
 
-/// Releases a resumed frame whose last act, an await that needs no frame, is suspending.
-LULL_ABI_EXPORT void LULL_ABI(abandon)(Frame *frame) { end_chain(release_frame(frame)); }
+/// Ends the turn of a resumed frame that is suspending. If it did so at an await that needs no
+/// frame, its callee takes its place.
+LULL_ABI_EXPORT void LULL_ABI(suspended)(Frame *frame) {
+  if (thread().link == &frame->parent)
+    thread().link = nullptr;
+  else
+    end_chain(release_frame(frame));
+}
 
 /// Room for a result that is wider than a word, until the parent has read it.
 LULL_ABI_EXPORT void *LULL_ABI(result_buffer)(size_t size) {

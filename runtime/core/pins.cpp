@@ -1,20 +1,10 @@
 // Pushes and pops pinned storage for lowered code.
 #include "core/pins.h"
 
-#include "core/memory.h"
-
 #include <stdlib.h>
 
 using namespace lull;
 using namespace lull::rt;
-
-Pin *rt::push_pin(size_t size, Pin::Kind kind) {
-  auto *pin = static_cast<Pin *>(allocate(size));
-  Task *task = thread().task;
-  pin->below = task->pins;
-  pin->size_and_kind = size | kind;
-  return task->pins = pin;
-}
 
 void rt::unpin_to(Task *task, Pin *mark) {
   while (task->pins != mark) {
@@ -41,18 +31,16 @@ LULL_ABI_EXPORT void LULL_ABI(unpin)(Pin *pin) {
   release(pin, pin->size_and_kind);
 }
 
-LULL_ABI_EXPORT void LULL_ABI(unpin_to)(Pin *mark) { unpin_to(thread().task, mark); }
-
-/// Storage for a dynamic alloca.
-LULL_ABI_EXPORT void *LULL_ABI(pin_dynamic)(size_t size, size_t alignment) {
-  size_t padding = alignment > abi::grain ? alignment - abi::grain : 0;
-  if (size > PTRDIFF_MAX - padding)
-    fatal("out of memory: a local of %zu bytes", size);
-  Pin *pin = push_pin(__builtin_align_up(sizeof(Pin) + padding + size, abi::grain), Pin::locals);
-  return __builtin_align_up(static_cast<void *>(pin + 1), alignment);
+/// A handler's mark may have been a dead callee's leftover, and have been released since.
+LULL_ABI_EXPORT void LULL_ABI(unpin_to)(Pin *mark) {
+  Task *task = thread().task;
+  for (Pin *pin = task->pins; pin != mark; pin = pin->below)
+    if (!pin)
+      return;
+  unpin_to(task, mark);
 }
 
-/// The same under AddressSanitizer, for every pinned local.
+/// Storage for one local under AddressSanitizer, and for any that is too large for a block.
 LULL_ABI_EXPORT void *LULL_ABI(pin_apart)(size_t size, size_t alignment) {
   void *memory = nullptr;
   if (posix_memalign(&memory, alignment > abi::grain ? alignment : abi::grain, size) != 0)
@@ -61,4 +49,13 @@ LULL_ABI_EXPORT void *LULL_ABI(pin_apart)(size_t size, size_t alignment) {
   pin->finalise = [](FinalisedPin *self) { free(static_cast<ApartPin *>(self)->memory); };
   pin->length = size;
   return pin->memory = memory;
+}
+
+/// Storage for a dynamic alloca.
+LULL_ABI_EXPORT void *LULL_ABI(pin_dynamic)(size_t size, size_t alignment) {
+  if (size > abi::pin::largest || alignment > abi::pin::largest)
+    return LULL_ABI(pin_apart)(size, alignment);
+  size_t padding = alignment > abi::grain ? alignment - abi::grain : 0;
+  Pin *pin = push_pin(__builtin_align_up(sizeof(Pin) + padding + size, abi::grain), Pin::locals);
+  return __builtin_align_up(static_cast<void *>(pin + 1), alignment);
 }

@@ -2,7 +2,7 @@
 // Popping to a mark releases whatever an exception or a longjmp left above it.
 #pragma once
 
-#include "core/state.h"
+#include "core/memory.h"
 
 namespace lull::rt {
 
@@ -11,9 +11,10 @@ struct alignas(abi::grain) Pin {
   enum Kind : uint8_t { locals, apart, boundary };
 
   Pin *below;
-  size_t size_and_kind;
+  uint32_t size_and_kind;
+  uint32_t depth;
 
-  size_t size() const { return size_and_kind & ~size_t{abi::grain - 1}; }
+  size_t size() const { return size_and_kind & ~(abi::grain - 1); }
   Kind kind() const { return Kind(size_and_kind & (abi::grain - 1)); }
 };
 
@@ -28,7 +29,14 @@ struct ApartPin : FinalisedPin {
 };
 
 /// `size` counts the header and is a multiple of `abi::grain`.
-Pin *push_pin(size_t size, Pin::Kind kind);
+[[gnu::always_inline]] inline Pin *push_pin(size_t size, Pin::Kind kind) {
+  auto *pin = static_cast<Pin *>(allocate(size));
+  Task *task = thread().task;
+  pin->below = task->pins;
+  pin->size_and_kind = uint32_t(size | kind);
+  pin->depth = uint32_t(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+  return task->pins = pin;
+}
 
 /// Releases every block above `mark`, which is one of the task's or null.
 void unpin_to(Task *task, Pin *mark);

@@ -41,6 +41,7 @@ LULL_ASSERT_OFFSET(Function, resume, abi::function::resume);
 LULL_ASSERT_OFFSET(Function, body, abi::function::body);
 LULL_ASSERT_OFFSET(Pin, below, abi::pin::below);
 LULL_ASSERT_OFFSET(Pin, size_and_kind, abi::pin::size);
+LULL_ASSERT_OFFSET(Pin, depth, abi::pin::depth);
 static_assert(sizeof(Frame) == abi::frame::state.on(sizeof(void *)));
 static_assert(sizeof(Pin) == abi::pin::header_size);
 static_assert(sizeof(Thread) <= 1024, "dlopen has little initial-exec storage to spare");

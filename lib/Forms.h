@@ -1,0 +1,22 @@
+// Which functions get the specialised form. It is faster, and about twice the code.
+#pragma once
+
+#include "Plan.h"
+
+namespace lull {
+
+/// The functions for which the module's allowance of extra code is best spent.
+llvm::DenseSet<const llvm::Function *> chooseSpecialised(llvm::Module &M, const AwaitGraph &Graph,
+                                                         const Options &Opts);
+
+/// Whether a second copy of the body would behave like the first.
+bool canClone(const llvm::Function &F, llvm::ArrayRef<Await> States);
+
+/// Whether a landing pad's selector may be saved in a frame. Its values are private to a function,
+/// so the body must be neither cloned nor inlined.
+bool savesSelector(const llvm::Function &F, llvm::ArrayRef<Await> States);
+
+/// How many slots a frame may have for integers and pointers, and as many again for other types.
+unsigned mostSlots(Form Shape);
+
+} // namespace lull

@@ -1,0 +1,112 @@
+#include "Thunks.h"
+
+#include "Attributes.h"
+#include "Marks.h"
+
+using namespace llvm;
+using namespace lull;
+
+Thunks::Kind Thunks::kindOf(const Body &Target) const {
+  LLVMContext &Context = B.getContext();
+  AttributeList Own = Target.Code->getAttributes();
+  AttributeList Shared = Own.removeFnAttributes(Context).addFnAttributes(
+      Context, AttrBuilder(Context, targetAttributes(Context, Own.getFnAttrs())));
+  return {Target.SourceType, Target.Code->getFunctionType(), Shared, Target.Code->getCallingConv(),
+          unsigned(Target.Frame)};
+}
+
+Function *Thunks::begin(FunctionType *Type, AttributeList Attributes, StringRef Name) {
+  Function *Thunk = Function::Create(Type, GlobalValue::InternalLinkage, Name, B.module());
+  Thunk->setAttributes(Attributes);
+  Thunk->addFnAttr(marks::Lowered);
+  Thunk->addFnAttr(Attribute::NoInline);
+  Thunk->addFnAttr(Attribute::OptimizeForSize);
+  B.SetInsertPoint(BasicBlock::Create(B.getContext(), "", Thunk));
+  B.SetCurrentDebugLocation({});
+  return Thunk;
+}
+
+void lull::emitEndOfResume(RuntimeBuilder &B, const Body &Target, Value *Frame, Value *Returned) {
+  BasicBlock *Suspended = B.newBlock("suspended");
+  BasicBlock *Finished = B.newBlock("finished");
+  B.CreateCondBr(isSuspending(B, Target, Returned), Suspended, Finished);
+  B.SetInsertPoint(Suspended);
+  B.call("suspended", B.getVoidTy(), Frame)->setTailCall();
+  B.CreateRetVoid();
+  B.SetInsertPoint(Finished);
+  CallInst *Finish =
+      B.call("finish", B.getVoidTy(), {Frame, B.toWord(resultOf(B, Target, Returned))});
+  // Elsewhere `finish` returns at once, and the loop resumes the parent.
+  if (B.isTunedTarget())
+    Finish->setTailCallKind(CallInst::TCK_MustTail);
+  B.CreateRetVoid();
+}
+
+static unsigned countArguments(const Body &Target) {
+  return Target.Code->arg_size() - unsigned(Target.Frame == FramePassing::LastParameter);
+}
+
+Function *Thunks::resumer(const Body &Target) {
+  Kind Key = kindOf(Target);
+  Function *&Thunk = Resumers[Key];
+  if (Thunk)
+    return Thunk;
+  AttributeSet ForFunction = std::get<AttributeList>(Key).getFnAttrs();
+  Thunk =
+      begin(B.resumeType(), AttributeList::get(B.getContext(), ForFunction, {}, {}), "lull.resume");
+  SmallVector<Value *> Arguments;
+  for (unsigned Index = 0; Index != countArguments(Target); ++Index) {
+    Argument *Parameter = Target.Code->getArg(Index);
+    if (!Parameter->hasByValAttr()) {
+      Arguments.push_back(PoisonValue::get(Parameter->getType()));
+      continue;
+    }
+    // The call copies it, so it must point somewhere.
+    AllocaInst *Dummy = B.CreateAlloca(Parameter->getParamByValType());
+    Dummy->setAlignment(std::max(Dummy->getAlign(), Parameter->getParamAlign().valueOrOne()));
+    Arguments.push_back(Dummy);
+  }
+  Value *Frame = Thunk->getArg(0);
+  B.store(Thunk->getArg(1), B.thread(), abi::thread::result);
+  Value *Code = B.load(B.load(Frame, abi::frame::function), abi::function::body);
+  emitEndOfResume(B, Target, Frame, callBody(B, Target, Code, Arguments, Frame));
+  return Thunk;
+}
+
+Function *Thunks::blocker(const Body &Target) {
+  Kind Key = kindOf(Target);
+  Function *&Thunk = Blockers[Key];
+  if (Thunk)
+    return Thunk;
+  SmallVector<Type *> Parameters(
+      Target.Code->getFunctionType()->params().take_front(countArguments(Target)));
+  Parameters.push_back(B.getPtrTy());
+  Type *ResultType = Target.SourceType->getReturnType();
+  Thunk = begin(FunctionType::get(ResultType, Parameters, false), std::get<AttributeList>(Key),
+                "lull.block");
+  Thunk->setCallingConv(Target.Code->getCallingConv());
+
+  SmallVector<Value *> Arguments(make_pointer_range(Thunk->args()));
+  Value *Descriptor = Arguments.pop_back_val();
+  Value *Boundary = B.call("enter", B.getPtrTy(), Descriptor);
+  Value *Returned =
+      callBody(B, Target, B.load(Descriptor, abi::function::body), Arguments, nullptr);
+  Value *AtOnce = resultOf(B, Target, Returned);
+  BasicBlock *Called = B.GetInsertBlock();
+  BasicBlock *Block = B.newBlock("block");
+  BasicBlock *Leave = B.newBlock("leave");
+  B.branchRarely(isSuspending(B, Target, Returned), Block, Leave);
+
+  B.SetInsertPoint(Block);
+  Value *Later = B.fromWord(B.call("block", B.getInt64Ty(), Boundary), ResultType);
+  B.CreateBr(Leave);
+
+  B.SetInsertPoint(Leave);
+  PHINode *Result = AtOnce ? B.CreatePHI(ResultType, 2) : nullptr;
+  B.call("leave", B.getVoidTy(), Boundary);
+  if (!Result)
+    return B.CreateRetVoid()->getFunction();
+  Result->addIncoming(AtOnce, Called);
+  Result->addIncoming(Later, Block);
+  return B.CreateRet(Result)->getFunction();
+}

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/Plugin\\.cpp$")
+add_library(LullPasses OBJECT ${sources})
+lull_use_llvm(LullPasses)
+
+add_library(LullPlugin MODULE Plugin.cpp)
+lull_use_llvm(LullPlugin)
+target_link_libraries(LullPlugin PRIVATE LullPasses LullLowering)
+set_target_properties(LullPlugin PROPERTIES PREFIX "")
+target_compile_definitions(LullPlugin PRIVATE LULL_VERSION="${PROJECT_VERSION}")

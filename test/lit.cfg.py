@@ -26,6 +26,7 @@ config.substitutions += [
     ("%cxx", "lull-c++ -std=c++20 -flull-strict -flull-verify -fverify-intermediate-code"),
     # Compares standard input with the test's OUT: lines.
     ("%check-output", "FileCheck %s --check-prefix=OUT --match-full-lines --implicit-check-not={{.}}"),
+    ("%general", "-Xclang -mllvm -Xclang -lull=form=general"),
     ("%plugin", plugin),
     ("%root", shlex.quote(config.lull_source)),
     ("%build", shlex.quote(config.lull_build)),

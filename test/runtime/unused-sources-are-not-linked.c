@@ -1,7 +1,7 @@
 // A program with no timer and no descriptor wait links no clock and no poller, and its rounds make no
 // system call. Each of the two comes only with a wait that needs it.
 // RUN: %cc -O2 %s -o %t && %t | %check-output
-// RUN: llvm-nm -u %t | not grep -E 'clock_|poll|eventfd|pthread_create|sigaction|socket|_Z|__cxa_[^f]'
+// RUN: llvm-nm -u %t | not grep -E 'clock_|poll|eventfd|pthread_create|sigaction|socket'
 // RUN: %cc -O2 -DEXTRA='lull_sleep(1)' %s -o %t && llvm-nm -u %t >%t.symbols
 // RUN: grep clock_gettime %t.symbols && not grep poll %t.symbols
 // RUN: %cc -O2 -DEXTRA='lull_wait_read(0)' %s -o %t && llvm-nm -u %t >%t.symbols

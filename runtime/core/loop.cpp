@@ -47,9 +47,8 @@ Frame root_frame{&root_function, nullptr};
     return false;
   if (self.ready)
     return self.gather(false), true;
-  trim_memory();
   if (self.live_tasks == 0 && self.outside.wait == Wait::decided)
-    return false;
+    return trim_memory(), false;
   while (!self.ready)
     if (!self.gather || !self.gather(true))
       report_deadlock();

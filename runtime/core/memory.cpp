@@ -91,6 +91,22 @@ int by_address(const void *left, const void *right) {
   return int(a > b) - int(a < b);
 }
 
+/// Returns the chunks that were counted as wholly unused, and are on no free list.
+void release_unused_chunks() {
+  Thread &self = thread();
+  for (Chunk **place = &self.chunks; Chunk *chunk = *place;) {
+    if (chunk->unused != chunk->capacity) {
+      place = &chunk->next;
+      continue;
+    }
+    *place = chunk->next;
+    --self.chunk_count;
+    give_back(chunk);
+  }
+  self.sweep_at = self.chunk_count + self.chunk_count / 8;
+  self.tasks_at_last_growth = self.live_tasks;
+}
+
 void sweep() {
   Thread &self = thread();
   size_t count = self.chunk_count;
@@ -117,18 +133,30 @@ void sweep() {
     }
   }
   free(static_cast<void *>(sorted));
+  release_unused_chunks();
+}
 
-  for (Chunk **place = &self.chunks; (chunk = *place);) {
-    if (chunk->unused != chunk->capacity) {
-      place = &chunk->next;
+/// For when only the handles of finished tasks can be in use. It follows no free list, which after a
+/// burst costs a cache miss for each block.
+void sweep_without_tasks() {
+  Thread &self = thread();
+  for (FreeBlock *&list : self.free)
+    list = nullptr;
+  for (Chunk *chunk = self.chunks; chunk; chunk = chunk->next) {
+    chunk->unused = chunk->capacity;
+    if (chunk->size_class != task_class)
       continue;
-    }
-    *place = chunk->next;
-    --self.chunk_count;
-    give_back(chunk);
+    FreeBlock *others = self.free[task_class];
+    auto *tasks = reinterpret_cast<Task *>(chunk->blocks());
+    for (size_t i = 0; i < chunk->capacity; ++i)
+      if (tasks[i].wait == Wait::unused)
+        give_block(&tasks[i], task_class);
+      else
+        --chunk->unused;
+    if (chunk->unused == chunk->capacity)
+      self.free[task_class] = others;
   }
-  self.sweep_at = self.chunk_count + self.chunk_count / 8;
-  self.tasks_at_last_growth = self.live_tasks;
+  release_unused_chunks();
 }
 
 } // namespace
@@ -170,10 +198,16 @@ void release_large(void *block, size_t size) {
   give_back(block, size);
 }
 
-void trim_memory() {
+bool trim_memory() {
   Thread &self = thread();
-  if (self.chunk_count > chunks_always_kept && self.live_tasks * 8 < self.tasks_at_last_growth)
+  if (self.chunk_count <= chunks_always_kept || self.live_tasks * 8 >= self.tasks_at_last_growth)
+    return false;
+  // Code outside any task has frames only beneath a boundary, which is a pin.
+  if (self.live_tasks == 0 && !self.outside.pins)
+    sweep_without_tasks();
+  else
     sweep();
+  return true;
 }
 
 void release_all_memory() {

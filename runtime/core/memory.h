@@ -37,7 +37,8 @@ inline void release(void *block, size_t size) {
 }
 
 /// Returns unused chunks to the allocator if most tasks have ended since the pools last grew.
-void trim_memory();
+/// That can take a while, so call it when no work is near. Returns whether it did.
+bool trim_memory();
 void release_all_memory();
 
 /// Pooled bytes that are handed out, tasks apart.

@@ -15,7 +15,7 @@ int64_t lull_loop_timeout() {
   Events &loop = events();
   if (self.ready || self.round || has_mail(loop.inbox))
     return 0;
-  int64_t timer = loop.time.waiters ? loop.time.delay() : forever;
+  int64_t timer = until_next_timer(loop);
   DescriptorSource &descriptors = loop.descriptors;
   int64_t poll = descriptors.host_timeout ? descriptors.host_timeout(descriptors.table) : forever;
   // As an unsigned number, `forever` is the longest.

@@ -2,6 +2,8 @@
 // and tell whether any still can.
 #include "events/events.h"
 
+#include "core/memory.h"
+
 namespace lull::rt {
 namespace {
 
@@ -9,6 +11,9 @@ namespace {
 // for counts the threads now and then.
 constexpr int64_t first_doubt = 100 * millisecond;
 constexpr unsigned most_doublings = 4;
+
+/// A loop that expects to sleep this long has time to return memory.
+constexpr int64_t long_sleep = 10 * millisecond;
 
 void destroy(Events &loop) {
   if (lull_park *woken = loop.inbox.woken.load())
@@ -86,16 +91,20 @@ bool wait_for_wakers(Events &loop) {
 bool gather(bool may_sleep) {
   Events &loop = *thread().events;
   bool has_waiters = loop.time.waiters || loop.descriptors.waiters || loop.blocking_calls;
-  if (may_sleep && !has_waiters)
-    return wait_for_wakers(loop);
-  if (may_sleep)
-    collect(loop, loop.time.waiters ? loop.time.delay() : forever);
-  else if (has_waiters || loop.descriptors.host_timeout)
+  if (may_sleep) {
+    int64_t timeout = until_next_timer(loop);
+    if ((timeout == forever || timeout >= long_sleep) && trim_memory())
+      timeout = until_next_timer(loop);
+    if (!has_waiters)
+      return wait_for_wakers(loop);
+    collect(loop, timeout);
+  } else if (has_waiters || loop.descriptors.host_timeout) {
     collect(loop, 0);
-  else if (loop.inbox.armed)
+  } else if (loop.inbox.armed) {
     read_mail(loop.inbox);
-  else
+  } else {
     thread().attention &= ~Thread::has_events;
+  }
   return true;
 }
 

@@ -72,6 +72,10 @@ inline Events &events() { return thread().events ? *thread().events : start_even
 /// Call after adding a waiter to a source, so that the loop looks between rounds.
 inline void expect_events() { thread().attention |= Thread::has_events; }
 
+inline int64_t until_next_timer(const Events &loop) {
+  return loop.time.waiters ? loop.time.delay() : forever;
+}
+
 inline bool has_mail(const Inbox &inbox) { return inbox.woken.load() || inbox.abandoned.load(); }
 
 /// From a thread that has disarmed one of the loop's parks and written to its inbox: wakes the

@@ -37,7 +37,7 @@ int main(void) {
   size_t first = burst(small, 1000000);
   size_t second = burst(large, (int)(first / 1200));
   printf("larger frames reused the burst's memory: %s\n", yes(second < first + first / 4));
-  lull_sleep(MS);
+  lull_sleep(100 * MS);
   printf("returned when idle: %s\n", yes(mallinfo2().uordblks < first / 20));
   return 0;
 }

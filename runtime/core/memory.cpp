@@ -136,8 +136,8 @@ void sweep() {
   release_unused_chunks();
 }
 
-/// For when only the handles of finished tasks can be in use. It follows no free list, which after a
-/// burst costs a cache miss for each block.
+/// For when only the handles of finished tasks can be in use. It follows no free list, which after
+/// a burst costs a cache miss for each block.
 void sweep_without_tasks() {
   Thread &self = thread();
   for (FreeBlock *&list : self.free)

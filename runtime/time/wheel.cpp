@@ -36,6 +36,25 @@ int64_t Wheel::next_due() {
   return earliest;
 }
 
+// Timers lie all over memory, so following one slot's list waits for a cache miss at each step.
+// Following several side by side overlaps the misses, and leaves the timers in the cache.
+void Wheel::warm_from(unsigned slot) {
+  constexpr unsigned abreast = 16;
+  Waiter *cursors[abreast];
+  unsigned count = 0;
+  for (unsigned last = slot | (abreast - 1); slot <= last; ++slot)
+    if (slots[slot].first)
+      cursors[count++] = slots[slot].first;
+  warm_until = start_of(slot - 1);
+  while (count > 1)
+    for (unsigned i = 0; i < count; ++i) {
+      Waiter *next = cursors[i]->next;
+      __builtin_prefetch(next);
+      __builtin_prefetch(&next->payload);
+      cursors[i] = is_list_end(next) ? cursors[--count] : next;
+    }
+}
+
 Waiter *Wheel::take_due(int64_t now) {
   for (;;) {
     unsigned slot = earliest_slot();
@@ -47,6 +66,8 @@ Waiter *Wheel::take_due(int64_t now) {
     Waiter *timer = slots[slot].first;
     if (slot < radix || (is_list_end(timer->next) && timer->payload.number <= now))
       return take_first(slots[slot]);
+    if (slot / radix == crowded_level && time > warm_until)
+      warm_from(slot);
     slots[slot] = {};
     while (!is_list_end(timer)) {
       Waiter *next = timer->next;

@@ -39,12 +39,18 @@ private:
   static constexpr unsigned digit_bits = 9;
   static constexpr unsigned radix = 1 << digit_bits;
   static constexpr unsigned slot_count = 63 / digit_bits * radix;
+  /// Its slots span 0.26 ms. Those above fill in the order of arming, which is much like that of
+  /// memory, and those below from a slot that has just been read.
+  static constexpr unsigned crowded_level = 2;
 
   /// `slot_count` if the wheel is empty.
   unsigned earliest_slot();
   uint64_t start_of(unsigned slot) const;
+  void warm_from(unsigned slot);
 
   uint64_t time;
+  /// The start of the last slot that `warm_from` has read.
+  uint64_t warm_until;
   /// A bit for each word of `marks` that is not zero.
   uint64_t marked_words;
   /// A bit for each slot that may hold timers.

@@ -55,6 +55,7 @@ static int at_end(void *argument) {
     int status = lull_spawn_blocking(read_block, source, NULL);
     if (status < 0)
       source->error = -status;
+    lull_yield(); /* Files take turns even if the read was over before we could wait for it. */
   }
   return source->next == source->end;
 }

@@ -5,3 +5,8 @@ foreach(driver IN ITEMS lull-cc lull-c++)
   endif()
   configure_file(driver.sh.in "${PROJECT_BINARY_DIR}/bin/${driver}" @ONLY USE_SOURCE_PERMISSIONS)
 endforeach()
+
+add_executable(lull-run lull-run.cpp)
+lull_use_llvm(lull-run)
+target_compile_definitions(lull-run PRIVATE LULL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lull-run PRIVATE LullCompiler "$<LINK_LIBRARY:WHOLE_ARCHIVE,lull_stacks>" lull_rt_shared)

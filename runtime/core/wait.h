@@ -47,11 +47,11 @@ inline void append(WaitList &list, Waiter *waiter) {
 /// Takes the oldest waiter off a list that is not empty.
 inline Waiter *take_first(WaitList &list) {
   Waiter *first = list.first;
-  if (is_list_end(first->next)) {
+  if (Waiter *second = first->next; is_list_end(second)) {
     list.first = nullptr;
   } else {
-    list.first = first->next;
-    first->next->previous = first->previous;
+    second->previous = first->previous;
+    list.first = second;
   }
   return first;
 }

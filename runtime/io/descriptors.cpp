@@ -86,20 +86,23 @@ int rt::start_poller() {
 }
 
 int rt::enlist_on(Descriptor &descriptor, Direction direction, Waiter *waiter) {
-  if (int error = descriptor.owned ? 0 : start_poller())
-    return error;
-  DescriptorSource &source = thread().events->descriptors;
-  if (int found = poller::watch(source.table->poller, descriptor, direction))
-    return found;
-  waiter->payload.pointer = &descriptor;
-  append(descriptor.waiters[direction], waiter);
-  ++source.waiters;
-  expect_events();
+  if (!stays_watched(descriptor, direction)) {
+    if (int error = start_poller())
+      return error;
+    if (int found = poller::watch(this_table().poller, descriptor, direction))
+      return found;
+  }
+  join_watched(descriptor, direction, waiter);
   return 0;
 }
 
+void rt::report(Descriptor &descriptor, int status) {
+  report(descriptor, reading, status);
+  report(descriptor, writing, status);
+}
+
 void rt::retire(Descriptor &descriptor) {
-  report(descriptor, both_directions, -EBADF);
+  report(descriptor, -EBADF);
   if (Poller *poller = thread().events->descriptors.table->poller)
     poller::forget(poller, descriptor);
   ++descriptor.epoch;

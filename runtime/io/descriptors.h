@@ -13,15 +13,15 @@ struct Poller;
 enum Direction : uint8_t { reading, writing };
 
 constexpr uint8_t bit(Direction direction) { return uint8_t(1 << direction); }
-constexpr uint8_t both_directions = bit(reading) | bit(writing);
 
 struct Descriptor {
   WaitList waiters[2];
   int fd;
   /// Counts the times that this number was closed through the runtime.
   uint32_t epoch;
-  /// These two are the poller's.
+  /// The poller's own.
   uint32_t registration;
+  /// The directions that the poller was last told of.
   uint8_t watched;
   /// It belongs to a socket, so nobody closes or replaces it unseen.
   bool owned : 1;
@@ -57,20 +57,32 @@ Descriptor &descriptor_of(int fd);
 /// Opens this thread's poller if need be. Returns 0 or a negative errno.
 int start_poller();
 
+/// Whether a waiter may join without telling the poller.
+inline bool stays_watched(const Descriptor &descriptor, Direction direction) {
+  return descriptor.owned && (descriptor.watched & bit(direction));
+}
+
+inline void join_watched(Descriptor &descriptor, Direction direction, Waiter *waiter) {
+  ++thread().events->descriptors.waiters;
+  expect_events();
+  waiter->payload.pointer = &descriptor;
+  append(descriptor.waiters[direction], waiter);
+}
+
 /// Returns as `lull_wait_kind::enlist`.
 int enlist_on(Descriptor &descriptor, Direction direction, Waiter *waiter);
 
-/// Wakes the waiters in those directions with the status.
-inline void report(Descriptor &descriptor, uint8_t directions, int status) {
-  descriptor.ready |= directions;
-  for (Direction direction : (const Direction[]){reading, writing}) {
-    WaitList &waiters = descriptor.waiters[direction];
-    while ((directions & bit(direction)) && waiters.first) {
-      --thread().events->descriptors.waiters;
-      wake(take_first(waiters), status);
-    }
+/// Marks the direction as worth trying, and wakes its waiters with the status.
+[[gnu::always_inline]] inline void report(Descriptor &descriptor, Direction direction, int status) {
+  descriptor.ready |= bit(direction);
+  while (descriptor.waiters[direction].first) {
+    --thread().events->descriptors.waiters;
+    wake(take_first(descriptor.waiters[direction]), status);
   }
 }
+
+/// The same in both directions.
+void report(Descriptor &descriptor, int status);
 
 /// Fails the waiters, and leaves the record ready for the number's next use.
 void retire(Descriptor &descriptor);

@@ -57,14 +57,14 @@ int subscribe(Poller *self, Descriptor &descriptor, uint8_t directions) {
 void handle(Poller *self, Descriptor &descriptor, uint32_t events) {
   if (events & (failure | marks))
     descriptor.has_mark = true;
-  report(descriptor,
-         (events & (EPOLLIN | failure) ? bit(reading) : 0) |
-             (events & (EPOLLOUT | failure) ? bit(writing) : 0),
-         0);
+  if (events & (EPOLLIN | failure))
+    report(descriptor, reading, 0);
+  if (events & (EPOLLOUT | failure))
+    report(descriptor, writing, 0);
   if (descriptor.owned || !descriptor.wanted())
     return;
   if (int found = subscribe(self, descriptor, descriptor.wanted()))
-    report(descriptor, both_directions, found < 0 ? found : 0);
+    report(descriptor, found < 0 ? found : 0);
 }
 
 } // namespace
@@ -91,8 +91,6 @@ void poller::close(Poller *self) {
 }
 
 int poller::watch(Poller *self, Descriptor &descriptor, Direction direction) {
-  if (descriptor.owned && (descriptor.watched & bit(direction)))
-    return 0;
   uint8_t others = descriptor.owned ? descriptor.watched : descriptor.wanted();
   return subscribe(self, descriptor, others | bit(direction));
 }

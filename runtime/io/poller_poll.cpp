@@ -54,13 +54,13 @@ void poller::close(Poller *self) {
   free(self);
 }
 
-int poller::watch(Poller *self, Descriptor &descriptor, Direction /*direction*/) {
+int poller::watch(Poller *self, Descriptor &descriptor, Direction direction) {
   if (descriptor.watched)
     return 0;
   if (self->count == self->capacity)
     grow(self);
   self->listed[self->count++] = &descriptor;
-  descriptor.watched = both_directions;
+  descriptor.watched = bit(direction);
   return 0;
 }
 
@@ -93,12 +93,14 @@ void poller::wait(Poller *self, int64_t timeout) {
 
 void poller::dispatch(Poller *self, Descriptors & /*table*/) {
   constexpr int failure = POLLHUP | POLLERR | POLLNVAL;
-  for (size_t i = 0; i < self->count; ++i)
-    if (int events = self->requests[i].revents)
-      report(*self->listed[i],
-             (events & (POLLIN | failure) ? bit(reading) : 0) |
-                 (events & (POLLOUT | failure) ? bit(writing) : 0),
-             events & POLLNVAL ? -EBADF : 0);
+  for (size_t i = 0; i < self->count; ++i) {
+    int events = self->requests[i].revents;
+    int status = events & POLLNVAL ? -EBADF : 0;
+    if (events & (POLLIN | failure))
+      report(*self->listed[i], reading, status);
+    if (events & (POLLOUT | failure))
+      report(*self->listed[i], writing, status);
+  }
 }
 
 // If the pipe is full, it is readable already.

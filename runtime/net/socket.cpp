@@ -26,26 +26,55 @@ constexpr lull_wait_kind socket_kind{
     .is_value = true,
 };
 
-/// Inline, so that a read that waits has one frame.
-[[gnu::always_inline]] inline int await_inline(lull_socket *socket, Direction direction,
-                                               lull_wait limit) {
-  socket->ready &= ~bit(direction);
-  if (limit.kind)
-    return await_within(
-        wait_for(direction == reading ? socket_kind<reading> : socket_kind<writing>, socket),
-        limit);
-  Task *task = thread().task;
-  if (int refusal = task->refusal ? task->refusal : enlist_on(*socket, direction, task))
-    return refusal;
-  task->wait = Wait::descriptor;
+/// Suspends a task that has joined the socket's waiters.
+[[gnu::always_inline]] inline int suspend_on(lull_socket *socket) {
+  thread().task->wait = Wait::descriptor;
   uint32_t epoch = socket->epoch;
   int status = LULL_ABI(suspend)();
   return status == 0 && socket->epoch != epoch ? -EBADF : status;
 }
 
-/// A read that the last one has shown to be useless is skipped, unless the call would then fail.
-bool is_worth_reading(const lull_socket *socket, lull_wait limit) {
-  return (socket->ready & bit(reading)) || thread().task->refusal || check(limit) != 0;
+// The socket never blocks, so neither of these is interrupted.
+
+[[gnu::always_inline]] inline ptrdiff_t try_read(lull_socket *socket, void *buffer, size_t size) {
+  ssize_t count = recv(socket->fd, buffer, size, 0);
+  if (count < 0) [[unlikely]]
+    return -errno;
+  // A short read has drained the socket, which saves the call that would say so.
+  if (count > 0 && size_t(count) < size && !socket->has_mark)
+    socket->ready &= ~bit(reading);
+  return count;
+}
+
+[[gnu::always_inline]] inline ptrdiff_t try_write(lull_socket *socket, const void *data,
+                                                  size_t size) {
+  ssize_t count = send(socket->fd, data, size, MSG_NOSIGNAL);
+  return count < 0 ? -errno : count;
+}
+
+[[gnu::noinline]] ptrdiff_t read_in_general(lull_socket *socket, void *buffer, size_t size,
+                                            lull_wait limit) {
+  if (int status = budget_is_spent() ? give_way(socket) : 0)
+    return status;
+  if (size == 0)
+    return 0;
+  // A drained socket is still tried if the call would otherwise fail without waiting.
+  bool tries = (socket->ready & bit(reading)) || thread().task->refusal || check(limit) != 0;
+  ptrdiff_t count = tries ? try_read(socket, buffer, size) : -EAGAIN;
+  while (count == -EAGAIN) {
+    int status = await_ready(socket, reading, limit);
+    count = status ? status : try_read(socket, buffer, size);
+  }
+  return count;
+}
+
+/// The usual read of a request or a reply, with a small frame and no call before the wait.
+[[gnu::noinline]] ptrdiff_t read_drained(lull_socket *socket, void *buffer, size_t size) {
+  join_watched(*socket, reading, thread().task);
+  if (int status = suspend_on(socket)) [[unlikely]]
+    return status;
+  ptrdiff_t count = try_read(socket, buffer, size);
+  return count == -EAGAIN ? read_in_general(socket, buffer, size, {}) : count;
 }
 
 int ask_address(int (*ask)(int, sockaddr *, socklen_t *), int fd, lull_address *address) {
@@ -58,15 +87,23 @@ int ask_address(int (*ask)(int, sockaddr *, socklen_t *), int fd, lull_address *
 lull_socket *rt::own(int fd) {
   Descriptor &descriptor = descriptor_of(fd);
   // Waits on the raw descriptor wake spuriously, and then register as the socket's.
-  report(descriptor, both_directions, 0);
+  report(descriptor, 0);
   poller::forget(thread().events->descriptors.table->poller, descriptor);
   descriptor.owned = true;
   descriptor.has_mark = false;
   return static_cast<lull_socket *>(&descriptor);
 }
 
-int rt::await_ready(lull_socket *socket, Direction direction, lull_wait limit) {
-  return await_inline(socket, direction, limit);
+[[gnu::noinline]] int rt::await_ready(lull_socket *socket, Direction direction, lull_wait limit) {
+  socket->ready &= ~bit(direction);
+  if (limit.kind)
+    return await_within(
+        wait_for(direction == reading ? socket_kind<reading> : socket_kind<writing>, socket),
+        limit);
+  Task *task = thread().task;
+  if (int refusal = task->refusal ? task->refusal : enlist_on(*socket, direction, task))
+    return refusal;
+  return suspend_on(socket);
 }
 
 [[gnu::noinline]] int rt::give_way(lull_socket *socket) {
@@ -94,36 +131,18 @@ int lull_socket_adopt(lull_socket **socket, int fd) {
 }
 
 ptrdiff_t lull_socket_read(lull_socket *socket, void *buffer, size_t size, lull_wait limit) {
-  if (int status = budget_is_spent() ? give_way(socket) : 0) [[unlikely]]
-    return status;
-  if (size == 0) [[unlikely]]
-    return 0;
-  for (bool attempt = is_worth_reading(socket, limit);; attempt = true) {
-    if (attempt) {
-      ssize_t count = recv(socket->fd, buffer, size, 0);
-      // A short read has drained the socket, which saves the call that would say so.
-      if (count > 0 && size_t(count) < size && !socket->has_mark)
-        socket->ready &= ~bit(reading);
-      if (count >= 0)
-        return count;
-      if (errno == EINTR)
-        continue;
-      if (errno != EAGAIN)
-        return -errno;
-    }
-    if (int status = await_inline(socket, reading, limit))
-      return status;
-  }
+  if (limit.kind || size == 0 || (socket->ready & bit(reading)) || thread().task->refusal ||
+      !stays_watched(*socket, reading))
+    return read_in_general(socket, buffer, size, limit);
+  return read_drained(socket, buffer, size);
 }
 
 ptrdiff_t lull_socket_write(lull_socket *socket, const void *data, size_t size, lull_wait limit) {
   int status = budget_is_spent() ? give_way(socket) : 0;
   while (status == 0) {
-    ssize_t count = send(socket->fd, data, size, MSG_NOSIGNAL);
-    if (count >= 0) [[likely]]
+    if (ptrdiff_t count = try_write(socket, data, size); count != -EAGAIN) [[likely]]
       return count;
-    if (errno != EINTR)
-      status = errno == EAGAIN ? await_ready(socket, writing, limit) : -errno;
+    status = await_ready(socket, writing, limit);
   }
   return status;
 }

@@ -105,7 +105,8 @@ LULL_WAITS int lull_park_wait(lull_park *park);
 /* Releases a park that no task waits on. Its wakers then wake nothing. */
 LULL_API void lull_park_drop(lull_park *park);
 
-/* Makes a park, calls reg(waker, ctx) with a waker that `reg` then owns, and waits on the park. */
+/* Makes a park, calls reg(waker, ctx) with a waker that `reg` then owns, and waits on the park.
+ * `reg` must return, not throw. */
 LULL_WAITS int lull_park_with(void (*reg)(lull_waker *waker, void *ctx), void *ctx);
 
 /* True for the one call that woke a live park: its wait then returns 0, and sees what this thread

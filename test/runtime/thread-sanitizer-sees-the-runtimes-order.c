@@ -10,7 +10,7 @@
 #include <signal.h>
 
 static int plain;
-static bool races;
+static bool races, raced;
 static lull_shared_channel *there, *back;
 
 static void *increment(void *arg) {
@@ -27,9 +27,11 @@ static void *serve(void *arg) {
       continue;
     }
     lull_waker_wake(waker);
-    if (races)
-      plain++;
     lull_waker_drop(waker);
+    if (races) {
+      plain++;
+      __atomic_store_n(&raced, true, __ATOMIC_RELAXED);
+    }
   }
   raise(SIGUSR1);
   return NULL;
@@ -52,6 +54,8 @@ int main(int argc, char **argv) {
     if (i == 50)
       REQUIRE(lull_loop_fd() >= 0);
     REQUIRE(lull_park_with(post, NULL) == 0);
+    while (races && !__atomic_load_n(&raced, __ATOMIC_RELAXED))
+      sched_yield();
     REQUIRE(lull_spawn_blocking(increment, NULL, NULL) == 0);
     post(NULL, NULL);
     REQUIRE(lull_shared_channel_recv(back, NULL) == 0);

@@ -9,6 +9,7 @@
 // OUT: 1000 rounds with no system call
 #include "Inputs/support.h"
 
+#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -45,16 +46,29 @@ static void use_everything(void) {
   REQUIRE(lull_concurrent(3, (lull_fn[]){wait_on_park, relay, send_one}, NULL, NULL) == 0);
 }
 
+// From here on, any system call but write and exit kills the process.
+static void forbid_system_calls(void) {
+  struct sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_write, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+  REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+  REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+}
+
 int main(void) {
 #ifdef EXTRA
   EXTRA;
 #endif
   channel = lull_channel_new(0, 0);
   use_everything();
-  // From here on, any system call but write and exit kills the process.
-  REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+  forbid_system_calls();
   for (int i = 0; i < 1000; i++)
     use_everything();
   static const char line[] = "1000 rounds with no system call\n";
-  return (int)syscall(SYS_exit, write(STDOUT_FILENO, line, sizeof line - 1) < 0);
+  _exit(write(STDOUT_FILENO, line, sizeof line - 1) < 0);
 }

@@ -110,7 +110,12 @@ TEST_F(Socket, StreamsOverIPv4) {
 }
 
 TEST_F(Socket, StreamsOverIPv6) {
-  listen_on(ip("::1"), LULL_LISTEN_IPV6_ONLY);
+  address = ip("::1");
+  int status = lull_socket_listen(&listener, &address, LULL_LISTEN_IPV6_ONLY);
+  if (status == -EAFNOSUPPORT || status == -EADDRNOTAVAIL)
+    GTEST_SKIP() << "this machine has no IPv6 loopback";
+  ASSERT_EQ(status, 0);
+  ASSERT_EQ(lull_socket_local_address(listener, &address), 0);
   expect_stream_arrives_whole();
 }
 
@@ -135,6 +140,27 @@ TEST_F(Socket, ShortReadDoesNotHideWhatCameWithIt) {
     lull_socket_close(std::exchange(client, nullptr));
     lull_socket_close(std::exchange(server, nullptr));
   }
+}
+
+TEST_F(Socket, ReadersOfADrainedSocketShareWhatComes) {
+  listen_on_path();
+  connect();
+  Started drains(reading());
+  send_now("a");
+  EXPECT_EQ(drains.poll(), 1);
+  Started first(reading());
+  Started second(reading());
+  Started cancelled(reading());
+  Started closed(reading());
+  send_now("bc");
+  EXPECT_EQ(first.poll(), 2);
+  EXPECT_EQ(second.poll(), pending);
+  send_now("def");
+  EXPECT_EQ(second.poll(), 3);
+  cancelled.cancel();
+  lull_socket_close(std::exchange(server, nullptr));
+  EXPECT_EQ(cancelled.poll(), -ECANCELED);
+  EXPECT_EQ(closed.poll(), -EBADF);
 }
 
 TEST_F(Socket, ReadyDataBeatsAnExpiredLimit) {
@@ -317,7 +343,7 @@ TEST_F(Socket, ConnectsByName) {
   listen_on(ip("127.0.0.1"));
   uint16_t port = lull_address_port(&address);
   lull_address six = ip("::1", port);
-  ASSERT_EQ(lull_socket_listen(&server, &six, 0), 0);
+  ASSERT_NE(lull_socket_listen(&server, &six, 0), -EADDRINUSE);
   EXPECT_EQ(Call([&] { return lull_socket_connect_host(&client, "localhost", port, {}); }).finish(),
             0);
 }

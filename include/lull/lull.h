@@ -11,6 +11,7 @@
 #define LULL_LULL_H
 
 #include "channel.h"
+#include "debug.h"
 #include "group.h"
 #include "loop.h"
 #include "net.h"

@@ -9,6 +9,8 @@
 #include "core/exceptions.h"
 #include "core/frames.h"
 
+#include <stdlib.h>
+
 using namespace lull;
 using namespace lull::rt;
 
@@ -78,14 +80,24 @@ constexpr Function end_function{receive_result, nullptr, 0, 0, 0, ""};
 
 [[noreturn]] void report_missing_stacks(const Boundary *boundary) {
   const char *name = boundary->callee->text;
-  int length = 0;
-  while (name[length] && name[length] != abi::function::before_record)
-    ++length;
-  const char *quote = boundary->caller ? "'" : "";
-  fatal("a task must suspend in '%.*s', but it was called from %s%s%s, which was not lowered.\n"
-        "Declare '%.*s' LULL_ASYNC where it is called and build the caller with Lull, or link "
-        "liblull_stacks (leave out -flull-strict) so that the task keeps its native stack.",
-        length, name, quote, boundary->caller ? boundary->caller : "code", quote, length, name);
+  int length = name_length(boundary->callee);
+  fprintf(stderr, "lull: a task must suspend in '%.*s', but it was called from ", length, name);
+  if (boundary->caller)
+    fprintf(stderr,
+            "'%s', which was not lowered.\nMove the wait out of '%s' (-Rpass-missed=lull says what "
+            "prevents lowering it)",
+            boundary->caller, boundary->caller);
+  else
+    fprintf(stderr,
+            "code that was not lowered, or that did not expect it to wait.\nBuild the caller with "
+            "Lull and declare '%.*s' LULL_ASYNC there (for a call through a pointer, mark the "
+            "caller itself)",
+            length, name);
+  fputs(", or link liblull_stacks (leave out -flull-strict) so that the task keeps its native "
+        "stack.\n",
+        stderr);
+  report_failing_task(false);
+  abort();
 }
 
 /// Puts the frames that have just suspended in front of the boundary's, and waits for the wake.

@@ -4,6 +4,7 @@
 #include "core/exceptions.h"
 
 #include "core/frames.h"
+#include "core/loop.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,12 +72,21 @@ void rt::rethrow(void *exception) { terminate_with(exception); }
 
 void rt::report_uncaught(void *exception) {
   fputs("lull: an exception left a task's entry function\n", stderr);
+  report_failing_task(true);
   terminate_with(exception);
+}
+
+static bool handles(Frame *frame) { return state_of(frame) < frame->function->handler_count; }
+
+bool rt::has_handler(Frame *frame) {
+  while (frame->parent && !handles(frame))
+    frame = frame->parent;
+  return frame->parent != nullptr;
 }
 
 Frame *rt::find_handler(Frame *frame, void *exception) {
   for (; frame->parent; frame = release_frame(frame)) {
-    if (state_of(frame) < frame->function->handler_count) {
+    if (handles(frame)) {
       state_field(frame) += frame->function->state_count;
       thread().exception = exception;
       break;

@@ -20,6 +20,9 @@ inline void *call_catching(void (*function)(void *), void *argument) {
 #endif
 }
 
+/// Whether the await of this frame, or of any beneath it, has a handler.
+bool has_handler(Frame *frame);
+
 /// Releases frames up to the first whose await has a handler, and sets that one to raise the
 /// exception when resumed. Without one, returns the chain's end, which has no parent.
 Frame *find_handler(Frame *frame, void *exception);

@@ -20,6 +20,14 @@ inline uint32_t state_of(Frame *frame) {
                                                                                : 0;
 }
 
+/// The length of the name at the start of the function's text.
+inline int name_length(const Function *function) {
+  int length = 0;
+  while (function->text[length] && function->text[length] != abi::function::before_record)
+    ++length;
+  return length;
+}
+
 /// Returns the parent.
 inline Frame *release_frame(Frame *frame) {
   Frame *parent = frame->parent;

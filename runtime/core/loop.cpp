@@ -40,18 +40,28 @@ Frame root_frame{&root_function, nullptr};
     finish_task(task, result);
 }
 
+void gather_without_sleeping() {
+  Thread &self = thread();
+  if (self.attention & Thread::has_events)
+    self.gather(false);
+  if (self.attention & Thread::tracing) [[unlikely]]
+    self.before_round();
+}
+
 /// Makes sure that a task is ready, or returns false if the loop should return.
 [[gnu::noinline]] bool prepare_round() {
   Thread &self = thread();
   if (self.attention & Thread::stopping)
     return false;
   if (self.ready)
-    return self.gather(false), true;
-  if (self.live_tasks == 0 && self.outside.wait == Wait::decided)
+    return gather_without_sleeping(), true;
+  if (self.live_tasks() == 0 && self.outside.wait == Wait::decided)
     return trim_memory(), false;
   while (!self.ready)
     if (!self.gather || !self.gather(true))
       report_deadlock();
+  if (self.attention & Thread::tracing) [[unlikely]]
+    self.before_round();
   return true;
 }
 
@@ -87,13 +97,10 @@ void run_rounds(void * /*unused*/) {
 /// Raises the exception that left the running task's frame in the next frame that can handle it.
 void raise_in_parent(void *exception) {
   Task *task = thread().task;
-  Frame *frame = task->frame;
-  if (frame->parent)
-    frame = find_handler(release_frame(frame), exception);
-  if (!frame->parent)
+  if (!task->frame->parent || !has_handler(task->frame->parent))
     report_uncaught(exception);
-  task->frame = frame;
-  resume(frame, 0);
+  task->frame = find_handler(release_frame(task->frame), exception);
+  resume(task->frame, 0);
   stash_exceptions(task);
 }
 
@@ -109,7 +116,7 @@ void drive_from_outside(bool may_stop_early) {
   Thread &self = thread();
   Frame *outside_frame = self.outside.frame;
   ExceptionState outer = take_exception_state();
-  if (may_stop_early && &LULL_ABI(stacks) && self.live_tasks > 0)
+  if (may_stop_early && &LULL_ABI(stacks) && self.live_tasks() > 0)
     LULL_ABI(stacks).drive_apart(drive);
   else
     drive();
@@ -155,8 +162,7 @@ void run_to_completion() { drive_from_outside(false); }
 void run_one_round() {
   Thread &self = thread();
   if (!self.round) {
-    if (self.attention & Thread::has_events)
-      self.gather(false);
+    gather_without_sleeping();
     self.round = begin_round();
   }
   self.attention |= Thread::stopping;

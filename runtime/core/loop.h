@@ -37,6 +37,9 @@ void require_outside_tasks(const char *caller);
 /// Prints the tasks that can never be woken, and aborts.
 [[noreturn]] void report_deadlock();
 
+/// Prints the current task and its backtrace, to follow a fatal message.
+void report_failing_task(bool is_running);
+
 } // namespace lull::rt
 
 extern "C" LULL_API const lull::rt::StackKeeper LULL_ABI(stacks);

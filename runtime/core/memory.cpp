@@ -104,7 +104,7 @@ void release_unused_chunks() {
     give_back(chunk);
   }
   self.sweep_at = self.chunk_count + self.chunk_count / 8;
-  self.tasks_at_last_growth = self.live_tasks;
+  self.tasks_at_last_growth = self.live_tasks();
 }
 
 void sweep() {
@@ -172,7 +172,7 @@ void *refill(unsigned size_class) {
   *chunk = {self.chunks, uint16_t(size_class), uint16_t(chunk_payload / size), 0};
   self.chunks = chunk;
   ++self.chunk_count;
-  self.tasks_at_last_growth = self.live_tasks;
+  self.tasks_at_last_growth = self.live_tasks();
 
   for (size_t i = chunk->capacity; i-- > 0;) {
     char *block = chunk->blocks() + i * size;
@@ -200,10 +200,10 @@ void release_large(void *block, size_t size) {
 
 bool trim_memory() {
   Thread &self = thread();
-  if (self.chunk_count <= chunks_always_kept || self.live_tasks * 8 >= self.tasks_at_last_growth)
+  if (self.chunk_count <= chunks_always_kept || self.live_tasks() * 8 >= self.tasks_at_last_growth)
     return false;
   // Code outside any task has frames only beneath a boundary, which is a pin.
-  if (self.live_tasks == 0 && !self.outside.pins)
+  if (self.live_tasks() == 0 && !self.outside.pins && !self.outside.joiners.first)
     sweep_without_tasks();
   else
     sweep();

@@ -24,6 +24,7 @@ struct Stacks;
 struct Events;
 struct Pool;
 struct Signals;
+struct Trace;
 
 using Task = ::lull_task;
 
@@ -80,6 +81,8 @@ struct Waiter {
     has_boundary = 8,
     /// The task's first frame holds its C++ exception state.
     holds_exceptions = 16,
+    /// The branch is a Name.
+    task_name = 32,
   };
 
   Waiter *next;
@@ -145,7 +148,7 @@ struct Cleanup {
 
 struct Thread {
   /// Why the loop must look up between rounds.
-  enum Attention : uint8_t { stopping = 1, has_events = 2 };
+  enum Attention : uint8_t { stopping = 1, has_events = 2, tracing = 4 };
 
   // Lowered code knows these.
   uint64_t result;
@@ -166,7 +169,8 @@ struct Thread {
   uint8_t budget;
   /// On targets without tail calls: `task->frame` is due to be resumed with `result`.
   bool handing_over;
-  size_t live_tasks;
+  uint64_t tasks_spawned;
+  uint64_t tasks_finished;
   uint64_t rounds;
   uint64_t turns;
   /// The rest of a round that a wait outside any task interrupted.
@@ -180,6 +184,9 @@ struct Thread {
   /// returns false if nothing can ever wake a task.
   bool (*gather)(bool may_sleep);
   Events *events;
+  /// Called while `tracing` is set, once the next round's tasks are all queued.
+  void (*before_round)();
+  Trace *trace;
   /// For a kind of wait that needs more than unlinking: takes the waiter out, or returns false if
   /// the wait can no longer be refused.
   bool (*withdraw[size_t(Wait::count)])(Waiter *waiter);
@@ -200,6 +207,8 @@ struct Thread {
   void *exception;
   Stacks *stacks;
   Cleanup *cleanups;
+
+  size_t live_tasks() const { return size_t(tasks_spawned - tasks_finished); }
 };
 
 /// Where pooled memory comes from. Null functions mean malloc and free.

@@ -36,7 +36,7 @@ static Task *spawn_in(void *block, lull_fn fn, void *arg, void (*drop)(void *)) 
   task->drop = drop;
   task->pins = nullptr;
   task->joiners = {};
-  ++thread().live_tasks;
+  ++thread().tasks_spawned;
   enqueue(task);
   return task;
 }

@@ -19,7 +19,7 @@ inline void free_task(Task *task) {
 inline void finish_task(Task *task, void *result) {
   task->payload.pointer = result;
   task->wait = Wait::finished;
-  --thread().live_tasks;
+  ++thread().tasks_finished;
   if (task->pins) [[unlikely]]
     unpin_to(task, nullptr);
   if (task->joiners.first)

@@ -7,7 +7,7 @@ using namespace lull::rt;
 bool lull_loop_step() {
   require_outside_tasks("lull_loop_step");
   run_one_round();
-  return thread().live_tasks > 0;
+  return thread().live_tasks() > 0;
 }
 
 int64_t lull_loop_timeout() {

@@ -4,13 +4,24 @@
 #include "Descriptor.h"
 #include "Forms.h"
 #include "Marks.h"
+#include "TailCycles.h"
 
 using namespace llvm;
 using namespace lull;
 
+static bool hasLabelAddresses(const Function &F) {
+  return any_of(F, [](const BasicBlock &Block) { return Block.hasAddressTaken(); });
+}
+
+static bool mayStayInEntry(const Function &F) {
+  // The descriptor could not name a copy that the linker may discard for a different function.
+  bool MayBeReplaced = F.hasComdat() && !F.hasLinkOnceODRLinkage() && !F.hasWeakODRLinkage();
+  return !F.isVarArg() && !F.hasOptNone() && !MayBeReplaced && !hasLabelAddresses(F);
+}
+
 static bool isDirect(const Function &F) {
   // A table of label addresses that the linker keeps may belong to another file's copy.
-  if (F.isWeakForLinker() && any_of(F, [](const BasicBlock &B) { return B.hasAddressTaken(); }))
+  if (F.isWeakForLinker() && hasLabelAddresses(F))
     return false;
   return !F.isVarArg() && !F.isInterposable() && (F.isDSOLocal() || F.isWeakForLinker());
 }
@@ -57,7 +68,7 @@ static Function *createCode(const FunctionPlan &Plan, const Body &Shape, Runtime
   if (Shape.ReturnsFlag)
     Code->setAttributes(
         Code->getAttributes().removeAttributesAtIndex(F.getContext(), AttributeList::ReturnIndex));
-  if (!Plan.HasMustTailCall)
+  if (!Plan.HasMustTailCall && !Shape.StaysInEntry)
     for (unsigned Index = 0; Index != F.arg_size(); ++Index)
       Code->removeParamAttr(Index, Attribute::StructRet);
   for (StringRef Name :
@@ -80,33 +91,22 @@ Bodies::Bodies(ArrayRef<FunctionPlan> Plans, RuntimeBuilder &B) {
                           Frame,   ReturnsFlag, isDirect(*Plan.F)};
   }
 
-  // Programs rely on a tail call staying a jump. A body that returns a flag can only jump to
-  // another that does.
-  DenseMap<const Body *, SmallVector<Body *, 1>> TailCallers;
-  SmallVector<Body *> WithoutFlag;
-  for (const FunctionPlan &Plan : Plans) {
-    Body &Caller = ByFunction[Plan.F];
-    for (const Await &A : Plan.LastActs) {
-      if (!A.Call->isTailCall() || primitiveOf(*A.Call) != Primitive::None ||
-          !isa<ReturnInst>(A.After->getTerminator()))
-        continue;
-      if (const Body *Callee = targetOf(*A.Call))
-        TailCallers[Callee].push_back(&Caller);
-      else
-        Caller.ReturnsFlag = false;
-    }
-    if (!Caller.ReturnsFlag)
-      WithoutFlag.push_back(&Caller);
-  }
-  while (!WithoutFlag.empty())
-    for (Body *Caller : TailCallers.lookup(WithoutFlag.pop_back_val()))
-      if (std::exchange(Caller->ReturnsFlag, false))
-        WithoutFlag.push_back(Caller);
+  DenseSet<const Function *> MustJump = findTailCyclesThroughEntries(Plans, *this);
+  DenseSet<const Body *> CalledDirectly;
+  for (const FunctionPlan &Plan : Plans)
+    for (const Await &A : concat<const Await>(Plan.States, Plan.LastActs))
+      CalledDirectly.insert(targetOf(*A.Call));
 
   for (const FunctionPlan &Plan : Plans) {
-    Body &Made = ByFunction[Plan.F];
-    Made.Code = createCode(Plan, Made, B);
-    Made.Descriptor = createDescriptor(Plan, B);
+    Body &Own = ByFunction[Plan.F];
+    Own.StaysInEntry = !CalledDirectly.contains(&Own) && mayStayInEntry(*Plan.F);
+    if (Own.StaysInEntry && Own.Frame != FramePassing::None)
+      Own.Frame = FramePassing::ThreadWord;
+    // A body that returns a flag cannot jump to an entry.
+    if (Own.StaysInEntry || MustJump.contains(Plan.F))
+      Own.ReturnsFlag = false;
+    Own.Code = createCode(Plan, Own, B);
+    Own.Descriptor = createDescriptor(Plan, B);
   }
 }
 

@@ -25,6 +25,8 @@ struct Body {
   bool ReturnsFlag;
   /// Callers in this module may skip the checked entry.
   bool IsDirect;
+  /// None does, so the code goes back behind the entry's check. Until then it has its prototype.
+  bool StaysInEntry = false;
 };
 
 class Bodies {

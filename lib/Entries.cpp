@@ -2,6 +2,7 @@
 
 #include "Attributes.h"
 #include "Marks.h"
+#include "Surgery.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 
@@ -35,17 +36,43 @@ static DebugLoc describeEntry(Function &F, const DISubprogram *Source) {
   return DILocation::get(Context, Source->getLine(), 0, Entry);
 }
 
-void lull::buildEntry(Function &F, const Body &Own, bool MustJump, Thunks &Shared,
-                      RuntimeBuilder &B) {
-  Function *Blocker = Shared.blocker(Own);
-  F.setAttributes(keepTrueAttributes(F.getContext(), F.getAttributes(), F.arg_size()));
+static void emitReturn(RuntimeBuilder &B, Value *Result) {
+  if (Result && !Result->getType()->isVoidTy())
+    B.CreateRet(Result);
+  else
+    B.CreateRetVoid();
+}
+
+static bool mayJumpFrom(const Function &F) {
+  return !F.isVarArg() && !F.getAttributes().hasAttrSomewhere(Attribute::ByVal);
+}
+
+/// Ends the current block with the check, which leads an aware caller to `Aware`.
+static void emitCheck(Function &F, Constant &Self, const Body &Own, ArrayRef<Value *> Arguments,
+                      BasicBlock *Aware, Thunks &Shared, RuntimeBuilder &B) {
+  // One subtraction compares the word and clears it. If it differs, the runtime overwrites it.
+  Value *Word = B.at(B.thread(), abi::thread::callee);
+  Value *Announced = B.CreateLoad(B.sizeType(), Word);
+  Value *Difference = B.CreateSub(Announced, B.resize(&Self, B.sizeType()));
+  B.CreateStore(Difference, Word);
+  BasicBlock *Unaware = B.newBlock("unaware");
+  B.branchRarely(B.CreateIsNotNull(Difference), Unaware, Aware);
+
+  B.SetInsertPoint(Unaware);
+  CallInst *Call = Shared.emitBlockingCall(Own, Arguments);
+  Call->setTailCall(mayJumpFrom(F));
+  emitReturn(B, Call);
+}
+
+static void buildSeparateEntry(Function &F, const Body &Own, bool MustJump, Thunks &Shared,
+                               RuntimeBuilder &B) {
   for (Attribute::AttrKind Guard :
        {Attribute::StackProtect, Attribute::StackProtectReq, Attribute::StackProtectStrong})
     F.removeFnAttr(Guard);
   F.removeFnAttr("disable-tail-calls");
-  F.addFnAttr(marks::Async);
-  // A caller that is lowered at link time must still see a call.
-  F.addFnAttr(Attribute::NoInline);
+  // So that it is not padded for alignment.
+  if (!F.hasOptNone() && !F.hasFnAttribute(Attribute::OptimizeForDebugging))
+    F.addFnAttr(Attribute::OptimizeForSize);
 
   B.SetInsertPoint(BasicBlock::Create(F.getContext(), "", &F));
   B.SetCurrentDebugLocation(describeEntry(F, Own.Code->getSubprogram()));
@@ -56,27 +83,36 @@ void lull::buildEntry(Function &F, const Body &Own, bool MustJump, Thunks &Share
     B.CreateIntrinsic(Intrinsic::vastart, List->getType(), List);
     Arguments.push_back(List);
   }
-  bool MayJump = !F.isVarArg() && !F.getAttributes().hasAttrSomewhere(Attribute::ByVal);
-  auto Return = [&](Value *Result) { Result ? B.CreateRet(Result) : B.CreateRetVoid(); };
-
   BasicBlock *Aware = B.newBlock("aware");
-  BasicBlock *Unaware = B.newBlock("unaware");
-  Value *Announced = B.load(B.thread(), abi::thread::callee);
-  B.branchRarely(B.CreateICmpNE(Announced, ownAddress(F)), Unaware, Aware);
+  emitCheck(F, *ownAddress(F), Own, Arguments, Aware, Shared, B);
 
   B.SetInsertPoint(Aware);
-  B.store(B.null(), B.thread(), abi::thread::callee);
   auto *Call = cast<CallInst>(callBody(B, Own, Own.Code, Arguments, nullptr));
-  Call->setTailCallKind(MustJump  ? CallInst::TCK_MustTail
-                        : MayJump ? CallInst::TCK_Tail
-                                  : CallInst::TCK_None);
-  Return(resultOf(B, Own, Call));
+  Call->setTailCall(mayJumpFrom(F));
+  if (MustJump)
+    Call->setTailCallKind(CallInst::TCK_MustTail);
+  emitReturn(B, resultOf(B, Own, Call));
+}
 
-  B.SetInsertPoint(Unaware);
-  Arguments.push_back(Own.Descriptor);
-  Call = B.CreateCall(Blocker, Arguments);
-  Call->setCallingConv(Blocker->getCallingConv());
-  Call->setAttributes(Blocker->getAttributes().removeFnAttributes(F.getContext()));
-  Call->setTailCall(MayJump);
-  Return(Call->getType()->isVoidTy() ? nullptr : Call);
+static void moveCodeIntoEntry(Function &F, const Body &Own, Thunks &Shared, RuntimeBuilder &B) {
+  moveCode(*Own.Code, F);
+  BasicBlock *Aware = &F.getEntryBlock();
+  B.SetInsertPoint(prependEntryBlock(F, "check"));
+  B.SetCurrentDebugLocation({});
+  Constant *Self = ownAddress(F);
+  emitCheck(F, *Self, Own, SmallVector<Value *>(make_pointer_range(F.args())), Aware, Shared, B);
+  Own.Code->replaceAllUsesWith(Self);
+  Own.Code->eraseFromParent();
+}
+
+void lull::buildEntry(Function &F, const Body &Own, bool MustJump, Thunks &Shared,
+                      RuntimeBuilder &B) {
+  F.setAttributes(keepTrueAttributes(F.getContext(), F.getAttributes(), F.arg_size()));
+  F.addFnAttr(marks::Async);
+  // A caller that is lowered at link time must still see a call.
+  F.addFnAttr(Attribute::NoInline);
+  if (Own.StaysInEntry)
+    moveCodeIntoEntry(F, Own, Shared, B);
+  else
+    buildSeparateEntry(F, Own, MustJump, Shared, B);
 }

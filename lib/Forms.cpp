@@ -97,7 +97,18 @@ bool lull::canClone(const Function &F, ArrayRef<Await> States) {
   });
 }
 
-unsigned lull::mostSlots(Form Shape) {
-  // The general form has as many as x86-64 has registers that survive a call.
-  return Shape == Form::Specialised ? 24 : 6;
+SlotLimits lull::slotLimits(const FunctionPlan &Plan) {
+  if (Plan.Shape == Form::Specialised)
+    return {24, 24, true};
+  // A slot ties a register down at every await. With more slots than registers survive a call, the
+  // allocator shuffles them around each; where suspending is unlikely, it needs some for itself.
+  return Plan.Sureness == Certainty::Possible ? SlotLimits{3, 0, false} : SlotLimits{5, 4, false};
+}
+
+bool lull::inlinesPins(const FunctionPlan &Plan) {
+  // From this size, the fast paths add under a tenth.
+  constexpr unsigned SmallestWithInlinePins = 200;
+  return Plan.Shape == Form::Specialised ||
+         (!Plan.F->hasOptNone() && !Plan.F->hasOptSize() &&
+          Plan.F->getInstructionCount() >= SmallestWithInlinePins);
 }

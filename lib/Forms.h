@@ -16,7 +16,9 @@ bool canClone(const llvm::Function &F, llvm::ArrayRef<Await> States);
 /// so the body must be neither cloned nor inlined.
 bool savesSelector(const llvm::Function &F, llvm::ArrayRef<Await> States);
 
-/// How many slots a frame may have for integers and pointers, and as many again for other types.
-unsigned mostSlots(Form Shape);
+SlotLimits slotLimits(const FunctionPlan &Plan);
+
+/// Whether the pinned block is pushed and popped inline.
+bool inlinesPins(const FunctionPlan &Plan);
 
 } // namespace lull

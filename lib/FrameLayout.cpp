@@ -61,15 +61,16 @@ std::vector<Candidate> findCandidates(Function &F, const Flow &Order, const Loop
 /// Colours values with slots. Integers and pointers share slots; other types only with their like.
 class SlotAssigner {
 public:
-  SlotAssigner(std::vector<Slot> &Slots, const DataLayout &DL, size_t AwaitCount, unsigned Most)
-      : Slots(Slots), DL(DL), AwaitCount(AwaitCount), Most(Most) {}
+  SlotAssigner(std::vector<Slot> &Slots, const DataLayout &DL, size_t AwaitCount, SlotLimits Limits)
+      : Slots(Slots), DL(DL), AwaitCount(AwaitCount), Limits(Limits) {}
 
   unsigned assign(Value &V, ArrayRef<unsigned> Awaits, bool Must) {
     unsigned Chosen = findFree(V, Awaits);
     if (Chosen == SavedValue::AtHome) {
       unsigned &Count = isWord(V.getType()) ? WordSlots : OtherSlots;
       constexpr uint64_t LargestRegister = 64;
-      if (!Must && (Count == Most || !V.getType()->isSized() ||
+      if (!Must && (Count >= (isWord(V.getType()) ? Limits.Words : Limits.Others) ||
+                    !V.getType()->isSized() ||
                     DL.getTypeAllocSize(V.getType()).getKnownMinValue() > LargestRegister))
         return Chosen;
       ++Count;
@@ -107,7 +108,8 @@ private:
     for (bool Exactly : {true, false})
       for (unsigned Index = 0; Index != Slots.size(); ++Index)
         if (Exactly ? Slots[Index].Type == V.getType()
-                    : isWord(Slots[Index].Type) && isWord(V.getType()))
+                    : isWord(Slots[Index].Type) && isWord(V.getType()) &&
+                          (Limits.MixesWidths || bitsOf(Slots[Index].Type) == bitsOf(V.getType())))
           Choices.insert(Index);
     for (unsigned Choice : Choices)
       if (none_of(Awaits, [&](unsigned Index) { return Busy[Choice][Index]; }))
@@ -118,7 +120,7 @@ private:
   std::vector<Slot> &Slots;
   const DataLayout &DL;
   size_t AwaitCount;
-  unsigned Most;
+  SlotLimits Limits;
   unsigned WordSlots = 0;
   unsigned OtherSlots = 0;
   /// By slot, the awaits at which it holds a value.
@@ -129,11 +131,11 @@ private:
 } // namespace
 
 FrameLayout lull::layOutFrame(Function &F, Flow &Order, const LoopInfo &Loops,
-                              std::vector<Local> &Locals, size_t AwaitCount, unsigned MostSlots,
+                              std::vector<Local> &Locals, size_t AwaitCount, SlotLimits Limits,
                               uint64_t HeaderSize) {
   const DataLayout &DL = F.getDataLayout();
   FrameLayout Layout;
-  SlotAssigner Assigner(Layout.Slots, DL, AwaitCount, MostSlots);
+  SlotAssigner Assigner(Layout.Slots, DL, AwaitCount, Limits);
   std::vector<Span> Lifetimes;
   for (const Candidate &C : findCandidates(F, Order, Loops)) {
     // There is no one place after an `asm goto` at which to store its output.

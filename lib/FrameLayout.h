@@ -39,9 +39,17 @@ struct FrameLayout {
   uint64_t Size = 0;
 };
 
+struct SlotLimits {
+  /// For integers and pointers, and for every other type.
+  unsigned Words;
+  unsigned Others;
+  /// Whether a narrow value may take a wide slot, at the price of a conversion at each await.
+  bool MixesWidths;
+};
+
 /// Also gives the movable locals their offsets. Nothing is placed before `HeaderSize`.
 FrameLayout layOutFrame(llvm::Function &F, Flow &Order, const llvm::LoopInfo &Loops,
-                        std::vector<Local> &Locals, size_t AwaitCount, unsigned MostSlots,
+                        std::vector<Local> &Locals, size_t AwaitCount, SlotLimits Limits,
                         uint64_t HeaderSize);
 
 /// The alignment with which a value is kept in a frame.

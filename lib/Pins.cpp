@@ -45,6 +45,7 @@ public:
     noteTop();
     // Stands where the function's own code begins, while that code changes.
     Instruction *Start = B.CreateLoad(B.getPtrTy(), Top);
+    replaceStackMarks(!Separate.empty());
     // Separate storage lies above the block, even an empty one, and is released with it.
     BasicBlock *First = Separate.empty() ? firstNeed(Fixed) : &F.getEntryBlock();
     bool HasBlock = !Fixed.empty() || !Separate.empty();
@@ -52,7 +53,6 @@ public:
       pushBlock(Fixed, First->isEntryBlock() ? Start->getIterator() : First->getFirstInsertionPt());
     for (Local *L : Separate)
       pushSeparately(*L, Start);
-    replaceStackMarks(!Separate.empty());
     if (HasBlock)
       releaseAtReturns(First);
     for (BasicBlock *Pad : Handlers) {
@@ -134,7 +134,8 @@ private:
     Block.Size = alignTo(abi::pin::header_size + Padding + pack(Items, 0), abi::grain);
 
     setPlace(Place);
-    Block.Push = B.call("pin", B.getPtrTy(), B.size(Block.Size));
+    Value *Depth = B.resize(B.CreateStackSave(), B.getInt32Ty());
+    Block.Push = B.call("pin", B.getPtrTy(), {B.getInt32(Block.Size), Depth});
     Block.Push->setName("pinned");
     B.CreateStore(Block.Push, Own);
     Value *Base = Block.Push;
@@ -285,7 +286,7 @@ void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
   Value *Task = B.task();
   B.store(B.load(Task, abi::task::pins), Pin, abi::pin::below);
   B.store(B.getInt32(Block.Size), Pin, abi::pin::size);
-  B.store(B.resize(B.CreateStackSave(), B.getInt32Ty()), Pin, abi::pin::depth);
+  B.store(Block.Push->getArgOperand(1), Pin, abi::pin::depth);
   B.store(Pin, Task, abi::task::pins);
   B.CreateBr(Rest);
   Block.Push->replaceAllUsesWith(Pin);

@@ -57,6 +57,7 @@ static std::optional<FunctionPlan> planFunction(Function &F, const AwaitGraph &G
   FunctionPlan Plan;
   Plan.F = &F;
   Plan.Name = sourceName(F);
+  Plan.Sureness = Graph.nodeOf(&F)->Sureness;
   NormalForm Normal = normalise(F, Graph);
   Plan.MustTailAwaits = Normal.MustTailAwaits;
   Plan.HasMustTailCall = Normal.HasMustTailCall;
@@ -90,9 +91,8 @@ static std::optional<FunctionPlan> planFunction(Function &F, const AwaitGraph &G
                : Specialise        ? Form::Specialised
                                    : Form::General;
   Flow StateOrder(F, Plan.States);
-  Plan.Layout =
-      layOutFrame(F, StateOrder, Loops, Plan.Locals, Plan.States.size(), mostSlots(Plan.Shape),
-                  B.bytes(abi::frame::state) + (Plan.hasStateField() ? 4 : 0));
+  Plan.Layout = layOutFrame(F, StateOrder, Loops, Plan.Locals, Plan.States.size(), slotLimits(Plan),
+                            B.bytes(abi::frame::state) + (Plan.hasStateField() ? 4 : 0));
 
   std::string Fault = Overlaps ? findLayoutFault(Plan, *Overlaps) : "";
   if (Plan.Layout.Size > abi::pin::largest)

@@ -23,6 +23,7 @@ struct FunctionPlan {
   llvm::Function *F;
   std::string Name;
   Form Shape = Form::General;
+  Certainty Sureness = Certainty::Proven;
   /// The awaits that need a frame, those with a landing pad first. The index is the state.
   std::vector<Await> States;
   unsigned HandlerCount = 0;

@@ -2,10 +2,12 @@
 
 #include "AwaitPoints.h"
 #include "DebugValues.h"
+#include "Forms.h"
 #include "Marks.h"
 #include "Names.h"
 #include "Recompute.h"
 #include "SavedValues.h"
+#include "Surgery.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -25,7 +27,9 @@ public:
         Inline(Plan.Shape == Form::Specialised) {}
 
   Rewritten run() {
-    moveCode();
+    bool InlinePins = inlinesPins(Plan);
+    moveCode(*Plan.F, Code);
+    Plan.F->addFnAttr(marks::Lowered);
     Out.Start = &Code.getEntryBlock();
     if (Own.SourceType->isVarArg())
       startListsFromParameter();
@@ -40,38 +44,12 @@ public:
 
     for (Instruction *Use : Plan.Pins.KeepAlive)
       Use->eraseFromParent();
-    if (Inline)
+    if (InlinePins)
       inlinePinCalls(Plan.Pins, B);
     return std::move(Out);
   }
 
 private:
-  void moveCode() {
-    Function &F = *Plan.F;
-    SmallVector<BlockAddress *> Labels;
-    for (BasicBlock &Block : F)
-      if (BlockAddress *Label = BlockAddress::lookup(&Block))
-        Labels.push_back(Label);
-    Code.splice(Code.end(), &F);
-    for (BlockAddress *Label : Labels) {
-      if (BlockAddress *Moved = BlockAddress::get(&Code, Label->getBasicBlock()); Moved != Label) {
-        Label->replaceAllUsesWith(Moved);
-        Label->destroyConstant();
-      }
-    }
-    for (auto [Old, New] : zip_first(F.args(), Code.args())) {
-      New.takeName(&Old);
-      Old.replaceAllUsesWith(&New);
-    }
-    if (F.hasPersonalityFn())
-      Code.setPersonalityFn(F.getPersonalityFn());
-    F.setPersonalityFn(nullptr);
-    Code.setSubprogram(F.getSubprogram());
-    F.setSubprogram(nullptr);
-    F.addFnAttr(marks::Lowered);
-    Code.setMetadata(LLVMContext::MD_prof, F.getMetadata(LLVMContext::MD_prof));
-  }
-
   void startListsFromParameter() {
     for (Instruction &I : make_early_inc_range(instructions(Code))) {
       if (auto *Start = dyn_cast<VAStartInst>(&I)) {
@@ -202,11 +180,7 @@ private:
   }
 
   void buildEntry() {
-    BasicBlock *Entry = BasicBlock::Create(Code.getContext(), "dispatch", &Code, Out.Start);
-    for (Instruction &I : make_early_inc_range(*Out.Start))
-      if (isa<AllocaInst>(I))
-        I.moveBefore(*Entry, Entry->end());
-    B.SetInsertPoint(Entry);
+    B.SetInsertPoint(prependEntryBlock(Code, "dispatch"));
     B.SetCurrentDebugLocation({});
     if (Layout.HasHomes) {
       Area = B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Layout.Size), nullptr, "area");
@@ -219,8 +193,8 @@ private:
     Out.IsResuming = B.CreateIsNotNull(Out.Frame, "resuming");
     Home = Area ? B.CreateSelect(Out.IsResuming, Out.Frame, Area, "home") : Out.Frame;
     Restore = B.newBlock("restore");
-    // Any rarer, and the code after a yield would count as cold.
-    constexpr uint32_t EntriesPerResume = 16;
+    // Where suspending is expected, the code after a yield must not count as cold.
+    uint32_t EntriesPerResume = Plan.Sureness == Certainty::Proven ? 16 : 2000;
     B.CreateCondBr(Out.IsResuming, Restore, Out.Start,
                    MDBuilder(Code.getContext()).createBranchWeights(1, EntriesPerResume));
   }

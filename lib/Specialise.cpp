@@ -1,29 +1,15 @@
 #include "Specialise.h"
 
 #include "DebugValues.h"
+#include "Surgery.h"
 #include "Thunks.h"
 
-#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace lull;
-
-void lull::tidy(Function &F) {
-  for (bool Changed = true; std::exchange(Changed, false);) {
-    for (BasicBlock &Block : F)
-      Changed |= ConstantFoldTerminator(&Block, /*DeleteDeadConditions=*/true);
-    Changed |= EliminateUnreachableBlocks(F);
-    for (BasicBlock &Block : F)
-      Changed |= SimplifyInstructionsInBlock(&Block);
-    for (BasicBlock &Block : make_early_inc_range(F))
-      Changed |= MergeBlockIntoPredecessor(&Block);
-  }
-}
 
 /// Each copy has its own indirect jump, which the processor predicts far better than a shared one.
 static void emitInlineFinish(RuntimeBuilder &B, Value *Frame, uint64_t FrameSize, Value *Word) {

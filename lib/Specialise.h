@@ -10,7 +10,4 @@ namespace lull {
 llvm::Function *specialise(const FunctionPlan &Plan, const Body &Own, const Rewritten &Parts,
                            RuntimeBuilder &B);
 
-/// Folds the branches and merges the blocks that rewriting leaves behind.
-void tidy(llvm::Function &F);
-
 } // namespace lull

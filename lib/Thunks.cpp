@@ -46,7 +46,30 @@ static unsigned countArguments(const Body &Target) {
   return Target.Code->arg_size() - unsigned(Target.Frame == FramePassing::LastParameter);
 }
 
+bool Thunks::fitsRegisters(const Body &Target, unsigned Spare) const {
+  auto IsWord = [](Type *T) {
+    return T->isIntegerTy() ? T->getIntegerBitWidth() <= 64
+                            : T->isPointerTy() && T->getPointerAddressSpace() == 0;
+  };
+  const Function &Code = *Target.Code;
+  Type *Result = Target.SourceType->getReturnType();
+  return B.isTunedTarget() && B.sizeType()->getBitWidth() == 64 &&
+         is_contained({CallingConv::C, CallingConv::Fast}, Code.getCallingConv()) &&
+         (Result->isVoidTy() || IsWord(Result)) &&
+         Code.arg_size() + Spare <= abi::register_arguments &&
+         all_of(Code.args(), [&](const Argument &Parameter) {
+           AttributeSet Passing = Code.getAttributes().getParamAttrs(Parameter.getArgNo());
+           return IsWord(Parameter.getType()) && all_of(Passing, [](Attribute A) {
+                    return A.hasAttribute(Attribute::ZExt) || A.hasAttribute(Attribute::SExt);
+                  });
+         });
+}
+
 Function *Thunks::resumer(const Body &Target) {
+  if (fitsRegisters(Target, 0)) {
+    StringRef Name = Target.Frame == FramePassing::ThreadWord ? "resume_entry" : "resume_body";
+    return cast<Function>(B.function(Name, B.getVoidTy(), B.resumeType()->params()).getCallee());
+  }
   Kind Key = kindOf(Target);
   Function *&Thunk = Resumers[Key];
   if (Thunk)
@@ -69,6 +92,8 @@ Function *Thunks::resumer(const Body &Target) {
   Value *Frame = Thunk->getArg(0);
   B.store(Thunk->getArg(1), B.thread(), abi::thread::result);
   Value *Code = B.load(B.load(Frame, abi::frame::function), abi::function::body);
+  if (Target.Frame == FramePassing::ThreadWord)
+    B.store(Code, B.thread(), abi::thread::callee);
   emitEndOfResume(B, Target, Frame, callBody(B, Target, Code, Arguments, Frame));
   return Thunk;
 }
@@ -109,4 +134,30 @@ Function *Thunks::blocker(const Body &Target) {
   Result->addIncoming(AtOnce, Called);
   Result->addIncoming(Later, Block);
   return B.CreateRet(Result)->getFunction();
+}
+
+CallInst *Thunks::emitBlockingCall(const Body &Target, ArrayRef<Value *> Arguments) {
+  SmallVector<Value *> All(Arguments);
+  if (!fitsRegisters(Target, 1)) {
+    Function *Blocker = nullptr;
+    {
+      IRBuilderBase::InsertPointGuard Guard(B);
+      Blocker = blocker(Target);
+    }
+    All.push_back(Target.Descriptor);
+    CallInst *Call = B.CreateCall(Blocker, All);
+    Call->setCallingConv(Blocker->getCallingConv());
+    Call->setAttributes(Blocker->getAttributes().removeFnAttributes(B.getContext()));
+    return Call;
+  }
+
+  if (Target.Frame == FramePassing::LastParameter)
+    All.push_back(B.null());
+  All.resize(abi::register_arguments - 1, PoisonValue::get(B.getInt64Ty()));
+  All.push_back(Target.Descriptor);
+  CallInst *Call = B.call("call_blocking", Target.SourceType->getReturnType(), All);
+  for (unsigned Index = 0; Index != Arguments.size(); ++Index)
+    for (Attribute Extension : Target.Code->getAttributes().getParamAttrs(Index))
+      Call->addParamAttr(Index, Extension);
+  return Call;
 }

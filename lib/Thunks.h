@@ -12,11 +12,15 @@ public:
   /// Resumes a general body, and passes control on when that ends.
   llvm::Function *resumer(const Body &Target);
 
-  /// Calls a body for a caller that cannot suspend, and blocks if it must. It takes the body's own
-  /// arguments, less the frame, and then the descriptor.
-  llvm::Function *blocker(const Body &Target);
+  /// Calls a body for a caller that cannot suspend, and blocks if it must. The arguments are the
+  /// body's own, less the frame.
+  llvm::CallInst *emitBlockingCall(const Body &Target, llvm::ArrayRef<llvm::Value *> Arguments);
 
 private:
+  /// Takes those arguments and then the descriptor.
+  llvm::Function *blocker(const Body &Target);
+  /// Whether the runtime has thunks that serve, if `Spare` registers are needed besides.
+  bool fitsRegisters(const Body &Target, unsigned Spare) const;
   using Kind = std::tuple<llvm::FunctionType *, llvm::FunctionType *, llvm::AttributeList, unsigned,
                           unsigned>;
   Kind kindOf(const Body &Target) const;

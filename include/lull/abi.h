@@ -79,13 +79,16 @@ constexpr size_t largest = size_t{1} << 30;
 constexpr unsigned header_size = 16;
 } // namespace pin
 
+/// How many integer arguments the runtime's own thunks pass.
+constexpr unsigned register_arguments = 6;
+
 /// A future's one word when it is complete.
 constexpr uintptr_t future_complete = 1;
 
 /// The alignment of every pooled block, and the step between small sizes.
 constexpr unsigned grain = 16;
 constexpr unsigned largest_small_block = 512;
-constexpr unsigned small_class(size_t size) { return unsigned((size - 1) / grain); }
+constexpr unsigned small_class(size_t size) { return (unsigned(size) - 1) / grain; }
 
 } // namespace lull::abi
 

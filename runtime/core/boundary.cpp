@@ -145,7 +145,8 @@ LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *call
   boundary->running = boundary->suspended = nullptr;
   task->flags |= Waiter::has_boundary;
   self.blocker = nullptr;
-  self.callee = nullptr;
+  // The body may be its own entry.
+  self.callee = callee->body;
   return self.boundary = boundary;
 }
 
@@ -153,7 +154,6 @@ LULL_ABI_EXPORT void LULL_ABI(leave)(Boundary *boundary) {
   unpin_to(boundary->task, boundary->below);
 }
 
-/// The callee is suspending. Returns its result once it has finished.
 LULL_ABI_EXPORT uint64_t LULL_ABI(block)(Boundary *boundary) {
   Task *task = boundary->task;
   boundary->end = {&end_function, nullptr};

@@ -34,3 +34,9 @@ struct Boundary : FinalisedPin {
 };
 
 } // namespace lull::rt
+
+/// Before calling the body of `callee`.
+LULL_ABI_EXPORT lull::rt::Boundary *LULL_ABI(enter)(const lull::rt::Function *callee);
+/// The body is suspending. Returns its result once it has finished.
+LULL_ABI_EXPORT uint64_t LULL_ABI(block)(lull::rt::Boundary *boundary);
+LULL_ABI_EXPORT void LULL_ABI(leave)(lull::rt::Boundary *boundary);

@@ -24,8 +24,15 @@ static Frame *link_frame(Frame *frame, uint32_t state) {
   return frame;
 }
 
+// Apart, so that the common paths save no registers.
+[[gnu::noinline]] static Frame *save_slowly(const Function *function, uint32_t state) {
+  return link_frame(new_frame(function), state);
+}
+
 /// Links the activation's frame behind its callee's, making one if `frame` is null.
 LULL_ABI_EXPORT Frame *LULL_ABI(save)(const Function *function, Frame *frame, uint32_t state) {
+  if (!frame && !has_small_block(function->frame_size)) [[unlikely]]
+    return save_slowly(function, state);
   return link_frame(frame ? frame : new_frame(function), state);
 }
 
@@ -50,26 +57,11 @@ LULL_ABI_EXPORT LULL_RARELY_CALLED void *LULL_ABI(refill)(unsigned size_class) {
   return refill(size_class);
 }
 
-/// Releases a frame that has returned and hands its result to its parent.
 LULL_ABI_EXPORT void LULL_ABI(finish)(Frame *frame, uint64_t result) {
-  Frame *parent = release_frame(frame);
-  thread().task->frame = parent;
-#if LULL_HAS_TAIL_CALLS
-  [[clang::musttail]] return parent->function->resume(parent, result);
-#else
-  thread().result = result;
-  thread().handing_over = true;
-#endif
+  LULL_TAIL_CALL finish(frame, result);
 }
 
-/// Ends the turn of a resumed frame that is suspending. If it did so at an await that needs no
-/// frame, its callee takes its place.
-LULL_ABI_EXPORT void LULL_ABI(suspended)(Frame *frame) {
-  if (thread().link == &frame->parent)
-    thread().link = nullptr;
-  else
-    end_chain(release_frame(frame));
-}
+LULL_ABI_EXPORT void LULL_ABI(suspended)(Frame *frame) { end_suspended_turn(frame); }
 
 /// Room for a result that is wider than a word, until the parent has read it.
 LULL_ABI_EXPORT void *LULL_ABI(result_buffer)(size_t size) {

@@ -5,8 +5,10 @@
 
 #if defined(__x86_64__) || defined(__aarch64__)
 #define LULL_HAS_TAIL_CALLS 1
+#define LULL_TAIL_CALL [[clang::musttail]] return
 #else
 #define LULL_HAS_TAIL_CALLS 0
+#define LULL_TAIL_CALL return
 #endif
 
 namespace lull::rt {
@@ -39,6 +41,27 @@ inline Frame *release_frame(Frame *frame) {
 inline void end_chain(Frame *parent) {
   *thread().link = parent;
   thread().link = nullptr;
+}
+
+/// Releases a frame that has returned and hands its result to its parent.
+inline void finish(Frame *frame, uint64_t result) {
+  Frame *parent = release_frame(frame);
+  thread().task->frame = parent;
+#if LULL_HAS_TAIL_CALLS
+  LULL_TAIL_CALL parent->function->resume(parent, result);
+#else
+  thread().result = result;
+  thread().handing_over = true;
+#endif
+}
+
+/// Ends the turn of a resumed frame that is suspending. If it did so at an await that needs no
+/// frame, its callee takes its place.
+inline void end_suspended_turn(Frame *frame) {
+  if (thread().link == &frame->parent)
+    thread().link = nullptr;
+  else
+    end_chain(release_frame(frame));
 }
 
 /// Runs the frame, and its parents as each finishes, until one suspends or the chain ends.

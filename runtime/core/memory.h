@@ -30,6 +30,11 @@ inline void *allocate(size_t size) {
   return take_block(abi::small_class(size));
 }
 
+/// Whether `allocate` would only have to pop a list.
+inline bool has_small_block(size_t size) {
+  return size <= abi::largest_small_block && thread().free[abi::small_class(size)];
+}
+
 inline void release(void *block, size_t size) {
   if (size > abi::largest_small_block) [[unlikely]]
     return release_large(block, size);

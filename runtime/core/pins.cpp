@@ -18,7 +18,16 @@ void rt::unpin_to(Task *task, Pin *mark) {
   }
 }
 
-LULL_ABI_EXPORT Pin *LULL_ABI(pin)(size_t size) { return push_pin(size, Pin::locals); }
+// Apart, so that the common path saves no registers.
+[[gnu::noinline]] static Pin *pin_slowly(uint32_t size, uint32_t depth) {
+  return push_pin(allocate(size), size, Pin::locals, depth);
+}
+
+LULL_ABI_EXPORT Pin *LULL_ABI(pin)(uint32_t size, uint32_t depth) {
+  if (!has_small_block(size)) [[unlikely]]
+    return pin_slowly(size, depth);
+  return push_pin(allocate(size), size, Pin::locals, depth);
+}
 
 /// Releases the block and any above it. Null means that the function never pushed its block.
 LULL_ABI_EXPORT void LULL_ABI(unpin)(Pin *pin) {

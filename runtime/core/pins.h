@@ -29,13 +29,19 @@ struct ApartPin : FinalisedPin {
 };
 
 /// `size` counts the header and is a multiple of `abi::grain`.
-[[gnu::always_inline]] inline Pin *push_pin(size_t size, Pin::Kind kind) {
-  auto *pin = static_cast<Pin *>(allocate(size));
+[[gnu::always_inline]] inline Pin *push_pin(void *block, size_t size, Pin::Kind kind,
+                                            uint32_t depth) {
+  auto *pin = static_cast<Pin *>(block);
   Task *task = thread().task;
   pin->below = task->pins;
   pin->size_and_kind = uint32_t(size | kind);
-  pin->depth = uint32_t(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+  pin->depth = depth;
   return task->pins = pin;
+}
+
+[[gnu::always_inline]] inline Pin *push_pin(size_t size, Pin::Kind kind) {
+  return push_pin(allocate(size), size, kind,
+                  uint32_t(reinterpret_cast<uintptr_t>(__builtin_frame_address(0))));
 }
 
 /// Releases every block above `mark`, which is one of the task's or null.

@@ -110,7 +110,8 @@ LULL_API void lull_park_drop(lull_park *park);
 LULL_WAITS int lull_park_with(void (*reg)(lull_waker *waker, void *ctx), void *ctx);
 
 /* True for the one call that woke a live park: its wait then returns 0, and sees what this thread
- * wrote before the call. Any other call does nothing. The waker is not consumed. */
+ * wrote before the call. Any other call does nothing. The waker is not consumed. Signal handlers
+ * must not call it; see lull_signal_open. */
 LULL_API bool lull_waker_wake(lull_waker *waker);
 
 /* Whether a wake took effect. False if the waiter was cancelled first, so that a list of waiters

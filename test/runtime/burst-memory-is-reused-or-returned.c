@@ -3,6 +3,8 @@
 // RUN: %cc -O2 %s -o %t && %t | %check-output
 // OUT: larger frames reused the burst's memory: yes
 // OUT: returned when idle: yes
+// OUT: returned when the run ends: yes
+// OUT: kept handle gives 7
 #include "Inputs/support.h"
 
 #include <malloc.h>
@@ -33,11 +35,26 @@ static size_t burst(lull_fn fn, int tasks) {
   return height;
 }
 
-int main(void) {
-  size_t first = burst(small, 1000000);
+static size_t first;
+
+static bool is_returned(void) { return mallinfo2().uordblks < first / 20; }
+
+static void *bursts(void *arg) {
+  first = burst(small, 1000000);
   size_t second = burst(large, (int)(first / 1200));
   printf("larger frames reused the burst's memory: %s\n", yes(second < first + first / 4));
-  lull_sleep(100 * MS);
-  printf("returned when idle: %s\n", yes(mallinfo2().uordblks < first / 20));
+  lull_sleep(200 * MS);
+  printf("returned when idle: %s\n", yes(is_returned()));
+  burst(small, 300000);
+  return lull_spawn(small, (void *)7);
+}
+
+static void *join(void *task) { return finish(task); }
+
+int main(void) {
+  lull_task *kept = lull_run(bursts, NULL);
+  printf("returned when the run ends: %s\n", yes(is_returned()));
+  lull_run(small, NULL);
+  printf("kept handle gives %d\n", (int)(intptr_t)lull_run(join, kept));
   return 0;
 }

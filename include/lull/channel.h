@@ -31,6 +31,9 @@ LULL_API LULL_NODISCARD int lull_channel_try_recv(lull_channel *channel, void *i
  * nothing more. */
 LULL_API void lull_channel_close(lull_channel *channel);
 
+/* Whether it was closed, even if items are left. */
+LULL_API bool lull_channel_closed(lull_channel *channel);
+
 /* Discards the items that are left; if they own anything, close and drain with try_recv first.
  * Fatal while a task waits on the channel. Null is ignored. */
 LULL_API void lull_channel_free(lull_channel *channel);
@@ -48,6 +51,7 @@ LULL_WAITS LULL_NODISCARD int lull_shared_channel_recv(lull_shared_channel *chan
 LULL_API int lull_shared_channel_try_send(lull_shared_channel *channel, const void *item);
 LULL_API LULL_NODISCARD int lull_shared_channel_try_recv(lull_shared_channel *channel, void *item);
 LULL_API void lull_shared_channel_close(lull_shared_channel *channel);
+LULL_API bool lull_shared_channel_closed(lull_shared_channel *channel);
 LULL_API void lull_shared_channel_free(lull_shared_channel *channel);
 
 #ifdef __cplusplus

@@ -10,6 +10,7 @@
 #ifndef LULL_LULL_H
 #define LULL_LULL_H
 
+#include "binding.h"
 #include "channel.h"
 #include "debug.h"
 #include "group.h"

@@ -15,7 +15,14 @@
 #endif
 
 #define LULL_API __attribute__((visibility("default")))
+#ifdef __cpp_exceptions
+/* A wait that cannot throw needs no handler state in its callers' frames. */
+#define LULL_WAITS LULL_API __attribute__((nothrow))
+#else
 #define LULL_WAITS LULL_API
+#endif
+/* For a wait that calls the program's code in the same task, and lets its exceptions through. */
+#define LULL_WAITS_OR_THROWS LULL_API
 #define LULL_NODISCARD __attribute__((warn_unused_result))
 
 #ifdef __cplusplus
@@ -48,7 +55,7 @@ LULL_API void lull_task_drop(lull_task *task);
 LULL_WAITS int lull_yield(void);
 
 /* One yield, then fn(arg). If the yield is cancelled, fn is not called. */
-LULL_WAITS int lull_lift(lull_fn fn, void *arg, void **result);
+LULL_WAITS_OR_THROWS int lull_lift(lull_fn fn, void *arg, void **result);
 
 /* ---- Cancellation ---- */
 

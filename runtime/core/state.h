@@ -83,6 +83,8 @@ struct Waiter {
     holds_exceptions = 16,
     /// The branch is a Name.
     task_name = 32,
+    /// The task never ran, or called `lull_mark_failed`.
+    failed = 64,
   };
 
   Waiter *next;

@@ -10,6 +10,7 @@ using namespace lull::rt;
 
 LULL_ASYNC void *rt::drop_argument(void *task) {
   auto *self = static_cast<Task *>(task);
+  self->flags |= Waiter::failed;
   if (self->due_drop)
     self->due_drop(self->payload.pointer);
   return nullptr;

@@ -91,6 +91,8 @@ int lull_channel_try_recv(lull_channel *channel, void *item) {
 
 void lull_channel_close(lull_channel *channel) { channel->close(wake_oldest); }
 
+bool lull_channel_closed(lull_channel *channel) { return channel->closed; }
+
 void lull_channel_free(lull_channel *channel) {
   if (!channel)
     return;

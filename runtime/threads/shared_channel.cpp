@@ -103,6 +103,11 @@ void lull_shared_channel_close(lull_shared_channel *channel) {
   channel->close(wake_oldest);
 }
 
+bool lull_shared_channel_closed(lull_shared_channel *channel) {
+  Locked locked(channel->mutex);
+  return channel->closed;
+}
+
 void lull_shared_channel_free(lull_shared_channel *channel) {
   if (!channel)
     return;

@@ -1,7 +1,7 @@
 // Registers the passes with opt, clang or lld.
+#include "LLVMReleases.h"
 #include "lull/Passes.h"
 
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;

@@ -29,7 +29,7 @@ void printRows(std::vector<Row> Rows, raw_ostream &Out) {
 void printAwait(const Twine &Label, const CallBase &Call, raw_ostream &Out) {
   Out << "  " << Label << ": " << calleeName(Call);
   for (const DILocation *Place = Call.getDebugLoc(); Place; Place = Place->getInlinedAt())
-    Out << (Place == Call.getDebugLoc() ? " at " : ", inlined at ") << placeOf(Place);
+    Out << (Place == Call.getDebugLoc().get() ? " at " : ", inlined at ") << placeOf(Place);
   Out << (isa<InvokeInst>(Call) ? ", with a landing pad\n" : "\n");
 }
 

@@ -20,6 +20,7 @@ extern "C" {
 [[gnu::weak]] LULL_API _Unwind_Reason_Code __gcc_personality_v0(int, _Unwind_Action, uint64_t,
                                                                 _Unwind_Exception *,
                                                                 _Unwind_Context *);
+[[gnu::weak]] LULL_API decltype(__gcc_personality_v0) __gxx_personality_v0;
 [[gnu::weak]] LULL_API ExceptionState *__cxa_get_globals();
 [[gnu::weak]] LULL_API void *__cxa_begin_catch(void *);
 [[gnu::weak]] LULL_API void std_terminate() __asm__("_ZSt9terminatev");
@@ -30,8 +31,10 @@ extern "C" {
 // A C program has none of these until it opens a C++ library, whose copy of the runtime then does.
 [[gnu::constructor(101)]] static void publish_unwinder() {
   Unwinder &unwinder = process().unwinder;
-  if (!unwinder.personality && __gcc_personality_v0) {
-    unwinder.personality = reinterpret_cast<void *>(__gcc_personality_v0);
+  // A static libgcc leaves out the C personality if nothing needs it.
+  auto *personality = __gcc_personality_v0 ? __gcc_personality_v0 : __gxx_personality_v0;
+  if (!unwinder.personality && personality) {
+    unwinder.personality = reinterpret_cast<void *>(personality);
     unwinder.rethrow = reinterpret_cast<void *>(_Unwind_Resume_or_Rethrow);
   }
   if (!unwinder.exception_state && __cxa_get_globals)
@@ -39,7 +42,7 @@ extern "C" {
 }
 
 /// The personality of `lull_call_catching`: it claims every exception of every language, and lets
-/// the C personality enter the landing pad.
+/// an ordinary personality enter the landing pad, as it would a cleanup.
 extern "C" _Unwind_Reason_Code lull_catching_personality(int version, _Unwind_Action actions,
                                                          uint64_t language,
                                                          _Unwind_Exception *exception,
@@ -49,7 +52,7 @@ extern "C" _Unwind_Reason_Code lull_catching_personality(int version, _Unwind_Ac
     return _URC_CONTINUE_UNWIND;
   if (actions & _UA_SEARCH_PHASE)
     return _URC_HANDLER_FOUND;
-  return enter(version, actions, language, exception, context);
+  return enter(version, _UA_CLEANUP_PHASE, language, exception, context);
 }
 
 [[noreturn]] static void terminate_with(void *exception) {

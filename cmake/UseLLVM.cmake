@@ -5,6 +5,8 @@ if(LLVM_VERSION_MAJOR LESS 19 OR LLVM_VERSION_MAJOR GREATER 22)
                       "Run tools/dev build, or install llvm-22-dev and clang-22 and set LLVM_DIR.")
 endif()
 find_program(LULL_CLANG clang PATHS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+execute_process(COMMAND "${LULL_CLANG}" -dumpmachine OUTPUT_VARIABLE LULL_NATIVE_TRIPLE
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 # Lets a target compile against LLVM's and Lull's headers. It links nothing, since the plugin takes
 # LLVM from its host.
@@ -21,4 +23,10 @@ function(lull_use_llvm target)
   endif()
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+    set(exports "${Lull_SOURCE_DIR}/cmake/exports.map")
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:--undefined-version)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exports}")
+  endif()
 endfunction()

@@ -9,3 +9,7 @@ foreach(suite IN LISTS unit_suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory("${folder}")
 endforeach()
+
+add_subdirectory(targets)
+add_test(NAME package COMMAND "${LULL_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}/package")
+set_tests_properties(package PROPERTIES LABELS extended RUN_SERIAL ON)

@@ -8,7 +8,7 @@ import lit.formats
 config.name = "Lull"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
-config.excludes = ["Inputs", "unit"]
+config.excludes = ["Inputs", "unit", "package", "targets"]
 config.test_source_root = os.path.join(config.lull_source, "test")
 config.test_exec_root = os.path.join(config.lull_build, "test")
 config.environment["PATH"] = os.pathsep.join(

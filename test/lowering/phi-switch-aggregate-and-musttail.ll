@@ -6,7 +6,7 @@
 ; OUT: task 1: 101 102 1 102, bounced 125000250001
 ; OUT: task 2: 101 102 1 103, bounced 125000250002
 
-@format = private constant [37 x i8] c"task %d: %ld %ld %d %g, bounced %ld\0A\00"
+@format = private constant [40 x i8] c"task %d: %lld %lld %d %g, bounced %lld\0A\00"
 
 %record = type { i64, [2 x i64], i1, double }
 

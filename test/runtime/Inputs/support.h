@@ -74,9 +74,11 @@ static inline int64_t cpu_ms(void) {
   return used.tv_sec * 1000 + used.tv_nsec / MS;
 }
 
+#ifndef __wasi__
 static inline void make_pair(int fds[2]) {
   REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, fds) == 0);
 }
+#endif
 
 static inline void put(int fd, char byte) { REQUIRE(write(fd, &byte, 1) == 1); }
 

@@ -13,6 +13,7 @@
 #include "binding.h"
 #include "channel.h"
 #include "debug.h"
+#include "gc.h"
 #include "group.h"
 #include "loop.h"
 #include "net.h"

@@ -2,7 +2,6 @@
 // inline.
 #include "core/frames.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 using namespace lull;
@@ -67,10 +66,9 @@ LULL_ABI_EXPORT void LULL_ABI(suspended)(Frame *frame) { end_suspended_turn(fram
 LULL_ABI_EXPORT void *LULL_ABI(result_buffer)(size_t size) {
   Thread &self = thread();
   if (size > self.result_buffer_size) [[unlikely]] {
-    self.result_buffer = realloc(self.result_buffer, size);
+    give_back_lone(self.result_buffer);
+    self.result_buffer = obtain_lone(size);
     self.result_buffer_size = size;
-    if (!self.result_buffer)
-      fatal("out of memory: a result of %zu bytes", size);
   }
   return self.result_buffer;
 }

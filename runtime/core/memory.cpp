@@ -4,6 +4,7 @@
 #include "core/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 namespace lull::rt {
 
@@ -15,6 +16,14 @@ struct alignas(abi::grain) Chunk {
   uint16_t unused;
 
   char *blocks() { return reinterpret_cast<char *>(this + 1); }
+};
+
+struct alignas(abi::grain) LoneBlock {
+  LoneBlock *next;
+  /// What points to this block, or null once its thread has ended.
+  LoneBlock **link;
+  /// Counts this header.
+  size_t size;
 };
 
 namespace {
@@ -45,23 +54,7 @@ constexpr unsigned medium_class(size_t size) {
 static_assert(medium_class(abi::largest_small_block + 1) == small_classes);
 static_assert(medium_class(largest_pooled_block) == task_class - 1);
 
-void *obtain(size_t size) {
-  const Allocator &allocator = process().allocator;
-  void *memory = allocator.allocate ? allocator.allocate(size, allocator.context) : malloc(size);
-  if (!memory)
-    fatal("out of memory: %zu bytes were refused", size);
-  return memory;
-}
-
-void give_back(void *memory, size_t size) {
-  const Allocator &allocator = process().allocator;
-  if (allocator.allocate)
-    allocator.release(memory, size, allocator.context);
-  else
-    free(memory);
-}
-
-void give_back(Chunk *chunk) { give_back(chunk, sizeof(Chunk) + chunk_payload); }
+void give_back(Chunk *chunk) { rt::give_back(chunk, sizeof(Chunk) + chunk_payload); }
 
 /// Finds the chunk of a block among chunks sorted by address.
 class ChunkIndex {
@@ -161,6 +154,48 @@ void sweep_without_tasks() {
 
 } // namespace
 
+void *obtain(size_t size) {
+  Process &shared = process();
+  __atomic_store_n(&shared.allocator_was_used, true, __ATOMIC_RELAXED);
+  auto *custom = shared.allocator.allocate;
+  void *memory = custom ? custom(size, shared.allocator.context) : malloc(size);
+  if (!memory)
+    fatal("out of memory: %zu bytes were refused", size);
+  if (custom && !__builtin_is_aligned(memory, abi::grain))
+    fatal("the allocator must return blocks that are aligned to %u bytes", abi::grain);
+  return memory;
+}
+
+void give_back(void *memory, size_t size) {
+  const lull_allocator &allocator = process().allocator;
+  if (allocator.allocate)
+    allocator.release(memory, size, allocator.context);
+  else
+    free(memory);
+}
+
+void *obtain_lone(size_t size) {
+  if (size > PTRDIFF_MAX)
+    fatal("out of memory: %zu bytes were refused", size);
+  current_task();
+  auto *block = static_cast<LoneBlock *>(obtain(sizeof(LoneBlock) + size));
+  LoneBlock *&first = thread().lone_blocks;
+  *block = {first, &first, sizeof(LoneBlock) + size};
+  if (first)
+    first->link = &block->next;
+  first = block;
+  return block + 1;
+}
+
+void give_back_lone(void *memory) {
+  if (!memory)
+    return;
+  LoneBlock *block = static_cast<LoneBlock *>(memory) - 1;
+  if (block->link && (*block->link = block->next))
+    block->next->link = block->link;
+  give_back(block, block->size);
+}
+
 void *refill(unsigned size_class) {
   Thread &self = thread();
   current_task();
@@ -188,14 +223,14 @@ void *allocate_large(size_t size) {
   if (size <= largest_pooled_block)
     return take_block(medium_class(size));
   thread().large_bytes += size;
-  return obtain(size);
+  return obtain_lone(size);
 }
 
 void release_large(void *block, size_t size) {
   if (size <= largest_pooled_block)
     return give_block(block, medium_class(size));
   thread().large_bytes -= size;
-  give_back(block, size);
+  give_back_lone(block);
 }
 
 bool trim_memory() {
@@ -216,7 +251,10 @@ void release_all_memory() {
     self.chunks = chunk->next;
     give_back(chunk);
   }
-  free(self.result_buffer);
+  give_back_lone(self.result_buffer);
+  // Another thread may free a channel once it has joined this one.
+  for (LoneBlock *block = self.lone_blocks; block; block = block->next)
+    block->link = nullptr;
 }
 
 size_t bytes_in_use() {
@@ -229,6 +267,20 @@ size_t bytes_in_use() {
     for (FreeBlock *block = self.free[size_class]; block; block = block->next)
       bytes -= block_size(size_class);
   return bytes;
+}
+
+void visit_memory(lull_range_visitor visit, void *context) {
+  Thread &self = thread();
+  for (unsigned size_class = 0; size_class < task_class; ++size_class)
+    for (FreeBlock *block = self.free[size_class]; block; block = block->next)
+      memset(block + 1, 0, block_size(size_class) - sizeof(FreeBlock));
+  for (FreeBlock *block = self.free[task_class]; block; block = block->next)
+    reinterpret_cast<Task *>(block)->payload = {};
+
+  for (Chunk *chunk = self.chunks; chunk; chunk = chunk->next)
+    visit(chunk->blocks(), chunk->blocks() + chunk->capacity * block_size(chunk->size_class), context);
+  for (LoneBlock *block = self.lone_blocks; block; block = block->next)
+    visit(block + 1, reinterpret_cast<char *>(block) + block->size, context);
 }
 
 void for_each_task(void (*visit)(Task *task, void *context), void *context) {

@@ -5,6 +5,15 @@
 
 namespace lull::rt {
 
+/// Straight from the process's allocator, for any thread to give back. Never null.
+void *obtain(size_t size);
+void give_back(void *memory, size_t size);
+
+/// The same for a block that belongs to this thread, so that `visit_memory` finds it.
+void *obtain_lone(size_t size);
+/// Null is ignored.
+void give_back_lone(void *memory);
+
 void *refill(unsigned size_class);
 void *allocate_large(size_t size);
 void release_large(void *block, size_t size);
@@ -48,6 +57,10 @@ void release_all_memory();
 
 /// Pooled bytes that are handed out, tasks apart.
 size_t bytes_in_use();
+
+/// Visits this thread's chunks and lone blocks, after wiping the free blocks in them. It follows no
+/// chain of frames, so it may be called from the allocator while one is half linked.
+void visit_memory(lull_range_visitor visit, void *context);
 
 /// Visits every task of this thread that is unfinished or still has a handle.
 void for_each_task(void (*visit)(Task *task, void *context), void *context);

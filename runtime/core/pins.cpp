@@ -49,8 +49,19 @@ LULL_ABI_EXPORT void LULL_ABI(unpin_to)(Pin *mark) {
   unpin_to(task, mark);
 }
 
+/// A program's own allocator supplies even these, so a sanitizer cannot watch their edges.
+static void *pin_from_allocator(size_t size, size_t alignment) {
+  auto *pin = static_cast<ApartPin *>(push_pin(sizeof(ApartPin), Pin::apart));
+  pin->finalise = [](FinalisedPin *self) { give_back_lone(static_cast<ApartPin *>(self)->memory); };
+  pin->memory = obtain_lone(size > SIZE_MAX - alignment ? SIZE_MAX : size + alignment);
+  pin->length = size + alignment;
+  return __builtin_align_up(pin->memory, alignment);
+}
+
 /// Storage for one local under AddressSanitizer, and for any that is too large for a block.
 LULL_ABI_EXPORT void *LULL_ABI(pin_apart)(size_t size, size_t alignment) {
+  if (process().allocator.allocate)
+    return pin_from_allocator(size, alignment);
   void *memory = nullptr;
   if (posix_memalign(&memory, alignment > abi::grain ? alignment : abi::grain, size) != 0)
     fatal("out of memory: a local of %zu bytes", size);

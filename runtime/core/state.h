@@ -19,6 +19,7 @@ namespace lull::rt {
 struct Frame;
 struct Pin;
 struct Chunk;
+struct LoneBlock;
 struct Boundary;
 struct Stacks;
 struct Events;
@@ -199,7 +200,10 @@ struct Thread {
   /// The count at which free blocks are next gathered into whole chunks.
   size_t sweep_at;
   size_t tasks_at_last_growth;
+  LoneBlock *lone_blocks;
   size_t large_bytes;
+  /// Typed tasks' records that are in use. They may outlive every task.
+  size_t records;
   void *result_buffer;
   size_t result_buffer_size;
 
@@ -213,13 +217,6 @@ struct Thread {
   size_t live_tasks() const { return size_t(tasks_spawned - tasks_finished); }
 };
 
-/// Where pooled memory comes from. Null functions mean malloc and free.
-struct Allocator {
-  void *(*allocate)(size_t size, void *context);
-  void (*release)(void *block, size_t size, void *context);
-  void *context;
-};
-
 /// The unwinder's and the C++ runtime's functions, or null in a program that has neither.
 struct Unwinder {
   void *personality;
@@ -228,7 +225,11 @@ struct Unwinder {
 };
 
 struct Process {
-  Allocator allocator;
+  /// Null functions mean malloc and free.
+  lull_allocator allocator;
+  bool allocator_was_used;
+  lull_stack_hook stack_hook;
+  void *stack_hook_context;
   Unwinder unwinder;
   Pool *pool;
   /// Once the pool has threads: counts those of the process that are not idle in it.

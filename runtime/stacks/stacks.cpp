@@ -124,6 +124,8 @@ void run_loops();
                                                                void **fake_stack) {
   stacks.current->in_use = static_cast<char *>(__builtin_frame_address(0));
   stacks.current = target;
+  if (lull_stack_hook hook = process().stack_hook)
+    hook(target->low, target->low + target->size, process().stack_hook_context);
   ucontext_t context;
   bool started = target->started;
   if (!started) {

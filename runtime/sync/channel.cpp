@@ -63,14 +63,14 @@ template <Side side> [[gnu::noinline]] int transfer_after_yield(lull_channel *ch
   if (!channel->freed)
     return transfer<side>(channel, item);
   if (channel->yielders == 0)
-    free(channel);
+    give_back_lone(channel);
   return -EPIPE;
 }
 
 } // namespace
 
 lull_channel *lull_channel_new(size_t item_size, size_t capacity) {
-  return ItemQueue::make<lull_channel>(item_size, capacity);
+  return ItemQueue::make<lull_channel>(item_size, capacity, obtain_lone);
 }
 
 int lull_channel_send(lull_channel *channel, const void *item) {
@@ -99,5 +99,5 @@ void lull_channel_free(lull_channel *channel) {
   channel->require_no_waiters("lull_channel_free");
   channel->freed = true;
   if (channel->yielders == 0)
-    free(channel);
+    give_back_lone(channel);
 }

@@ -5,8 +5,8 @@
 // is the queue's `senders` or `receivers`.
 #pragma once
 
+#include "core/memory.h"
 #include "core/wait.h"
-#include "events/atomics.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,11 +26,11 @@ struct ItemQueue {
   bool closed;
 
   /// A zeroed `Channel`, which derives from this, with its ring behind it.
-  template <class Channel> static Channel *make(size_t item_size, size_t capacity) {
+  template <class Channel> static Channel *make(size_t item_size, size_t capacity, void *(*get_memory)(size_t)) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(item_size, capacity, &bytes) || bytes > PTRDIFF_MAX)
       fatal("out of memory: a channel of %zu items of %zu bytes", capacity, item_size);
-    auto *channel = heap_block<Channel>(sizeof(Channel) + bytes);
+    auto *channel = static_cast<Channel *>(get_memory(sizeof(Channel) + bytes));
     *channel = {};
     channel->item_size = item_size;
     channel->capacity = capacity;

@@ -7,13 +7,13 @@ namespace {
 
 struct Call : Job {
   lull_fn fn;
-  /// The argument, and then the result.
-  void *value;
+  /// The argument, and then the result. It is the caller's local, where a collector finds it.
+  void **value;
 };
 
 void run_call(Job *job) {
   auto *call = static_cast<Call *>(job);
-  call->value = call->fn(call->value);
+  *call->value = call->fn(*call->value);
 }
 
 /// A call that has started may be using the caller's memory, so the caller must go on waiting.
@@ -29,14 +29,15 @@ int lull_spawn_blocking(lull_fn fn, void *arg, void **result) {
   thread().withdraw[size_t(Wait::blocking_call)] = withdraw_call;
   auto *call = static_cast<Call *>(new_job(sizeof(Call), run_call));
   call->fn = fn;
-  call->value = arg;
+  void *value = arg;
+  call->value = &value;
   int status = submit(call);
   if (status == 0)
     status = wait_on_park(call, Wait::blocking_call);
   else
     lull_park_drop(call);
   if (status == 0 && result)
-    *result = call->value;
+    *result = value;
   end_job(call);
   return status;
 }

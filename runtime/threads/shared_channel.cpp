@@ -78,7 +78,7 @@ int transfer(lull_shared_channel *channel, Wait side, void *item) {
 } // namespace
 
 lull_shared_channel *lull_shared_channel_new(size_t item_size, size_t capacity) {
-  return ItemQueue::make<lull_shared_channel>(item_size, capacity);
+  return ItemQueue::make<lull_shared_channel>(item_size, capacity, obtain);
 }
 
 int lull_shared_channel_send(lull_shared_channel *channel, const void *item) {
@@ -116,5 +116,5 @@ void lull_shared_channel_free(lull_shared_channel *channel) {
     channel->require_no_waiters("lull_shared_channel_free");
   }
   pthread_mutex_destroy(&channel->mutex);
-  free(channel);
+  give_back(channel, channel->ring_end - reinterpret_cast<char *>(channel));
 }

@@ -28,10 +28,13 @@ foreach(symbol IN ITEMS thread process stacks)
   target_link_libraries(lull_rt INTERFACE -Wl,--export-dynamic-symbol=lull_${symbol}_${abi})
 endforeach()
 
+lull_publish(lull_announce Announce)
+target_link_libraries(lull_announce INTERFACE -Wl,--undefined=lull_announce lull_rt_shared)
+
 add_library(LullRuntime INTERFACE)
 lull_publish(LullRuntime Runtime)
 target_link_libraries(LullRuntime INTERFACE
-  "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,Lull::StaticRuntime,Lull::SharedRuntime>")
+  "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,Lull::StaticRuntime,Lull::Announce>")
 
 lull_publish(lull_stacks Stacks)
 target_link_libraries(lull_stacks INTERFACE -Wl,--undefined=lull_stacks_${abi} LullRuntime)

@@ -13,33 +13,17 @@ using namespace lull;
 using namespace lull::rt;
 
 #ifndef __wasm__
-#include <unwind.h>
+#include "core/unwinder.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the ABI's own names.
 extern "C" {
-[[gnu::weak]] LULL_API _Unwind_Reason_Code __gcc_personality_v0(int, _Unwind_Action, uint64_t,
-                                                                _Unwind_Exception *,
-                                                                _Unwind_Context *);
-[[gnu::weak]] LULL_API decltype(__gcc_personality_v0) __gxx_personality_v0;
-[[gnu::weak]] LULL_API ExceptionState *__cxa_get_globals();
 [[gnu::weak]] LULL_API void *__cxa_begin_catch(void *);
 [[gnu::weak]] LULL_API void std_terminate() __asm__("_ZSt9terminatev");
 }
-#pragma weak _Unwind_Resume_or_Rethrow
 // NOLINTEND(bugprone-reserved-identifier)
 
-// A C program has none of these until it opens a C++ library, whose copy of the runtime then does.
-[[gnu::constructor(101)]] static void publish_unwinder() {
-  Unwinder &unwinder = process().unwinder;
-  // A static libgcc leaves out the C personality if nothing needs it.
-  auto *personality = __gcc_personality_v0 ? __gcc_personality_v0 : __gxx_personality_v0;
-  if (!unwinder.personality && personality) {
-    unwinder.personality = reinterpret_cast<void *>(personality);
-    unwinder.rethrow = reinterpret_cast<void *>(_Unwind_Resume_or_Rethrow);
-  }
-  if (!unwinder.exception_state && __cxa_get_globals)
-    unwinder.exception_state = reinterpret_cast<void *>(__cxa_get_globals);
-}
+// A C program has no unwinder until it opens a C++ library, which then announces its own.
+[[gnu::constructor(101)]] static void find_unwinder() { publish_unwinder(); }
 
 /// The personality of `lull_call_catching`: it claims every exception of every language, and lets
 /// an ordinary personality enter the landing pad, as it would a cleanup.

@@ -24,7 +24,7 @@ function(lull_use_llvm target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   get_target_property(type ${target} TYPE)
-  if(type STREQUAL "MODULE_LIBRARY")
+  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
     set(exports "${Lull_SOURCE_DIR}/cmake/exports.map")
     target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" LINKER:--undefined-version)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exports}")

@@ -16,6 +16,10 @@ extern "C" {
 LULL_API LULL_NODISCARD void *lull_allocate(size_t size);
 LULL_API void lull_release(void *block, size_t size);
 
+/* Returns fn(arg), for a `fn` that does not wait. The call is no await point even if `fn` makes
+ * indirect calls that look like some, so the caller's frame needs no state for it. */
+LULL_API void *lull_call_plain(lull_fn fn, void *arg);
+
 /* The running task, or null outside any. It is no new handle, so do not drop it. */
 LULL_API lull_task *lull_current_task(void);
 

@@ -10,6 +10,8 @@ void *lull_allocate(size_t size) { return allocate(size ? size : 1); }
 
 void lull_release(void *block, size_t size) { release(block, size ? size : 1); }
 
+void *lull_call_plain(lull_fn fn, void *arg) { return fn(arg); }
+
 lull_task *lull_current_task() {
   Task *task = current_task();
   return task == &thread().outside ? nullptr : task;

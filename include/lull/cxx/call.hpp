@@ -38,8 +38,7 @@ ResultOf<F, Arguments...> call(F &&callable, Arguments &&...arguments) {
 }
 
 /// Returns body(), or else fail(its exception). That is null for this task's own cancellation.
-template <class Body, class Fail>
-[[gnu::always_inline]] inline auto run_caught(Body body, Fail fail) noexcept {
+template <class Body, class Fail> LULL_THIN auto run_caught(Body body, Fail fail) noexcept {
   try {
     return body();
   } catch (const Cancelled &) {

@@ -57,11 +57,11 @@ public:
 
   /// Waits for room and puts the item in. False once the channel is closed. An item that was not
   /// sent, for any reason, is moved back if T can be assigned.
-  [[gnu::always_inline]] bool send(T &&item) { return put<true>(std::move(item)); }
-  [[gnu::always_inline]] bool send(const T &item) { return put<true>(item); }
+  LULL_THIN bool send(T &&item) { return put<true>(std::move(item)); }
+  LULL_THIN bool send(const T &item) { return put<true>(item); }
 
   /// Waits for the oldest item. Empty once the channel is closed and drained.
-  [[nodiscard, gnu::always_inline]] std::optional<T> recv() { return get<true>(); }
+  [[nodiscard]] LULL_THIN std::optional<T> recv() { return get<true>(); }
 
   /// The same, but these also fail where they would have waited.
   [[nodiscard]] bool try_send(T &&item) { return put<false>(std::move(item)); }
@@ -79,11 +79,12 @@ public:
     using value_type = T;
     using difference_type = std::ptrdiff_t;
 
-    explicit Iterator(BasicChannel &channel) : channel_(&channel), item_(channel.recv()) {}
+    LULL_THIN explicit Iterator(BasicChannel &channel)
+        : channel_(&channel), item_(channel.recv()) {}
     T &operator*() const noexcept { return *item_; }
     bool operator==(std::default_sentinel_t) const noexcept { return !item_; }
     void operator++(int) { ++*this; }
-    Iterator &operator++() {
+    LULL_THIN Iterator &operator++() {
       item_.reset();
       if (std::optional<T> next = channel_->recv())
         item_.emplace(std::move(*next));
@@ -96,7 +97,7 @@ public:
   };
 
   /// `for (T &item : channel)` receives until the channel is closed and drained.
-  Iterator begin() { return Iterator(*this); }
+  LULL_THIN Iterator begin() { return Iterator(*this); }
   std::default_sentinel_t end() const noexcept { return {}; }
 
 private:
@@ -104,15 +105,14 @@ private:
   using Box = detail::Box<T, Queue::crosses_threads>;
   using Slot = std::conditional_t<is_boxed, void *, T>;
 
-  template <auto waiting, auto trying, bool may_wait>
-  [[gnu::always_inline]] int transfer(auto *slot) noexcept {
+  template <auto waiting, auto trying, bool may_wait> LULL_THIN int transfer(auto *slot) noexcept {
     if constexpr (may_wait)
       return detail::call_waiting<waiting>(queue_, slot);
     else
       return trying(queue_, slot);
   }
 
-  [[gnu::always_inline]] static bool succeeded(int status) {
+  LULL_THIN static bool succeeded(int status) {
     if (status == 0) [[likely]]
       return true;
     if (status == -ECANCELED)
@@ -120,7 +120,7 @@ private:
     return false;
   }
 
-  template <bool may_wait, class From> [[gnu::always_inline]] bool put(From &&item) {
+  template <bool may_wait, class From> LULL_THIN bool put(From &&item) {
     if constexpr (is_boxed) {
       void *word = Box::pack(std::forward<From>(item));
       int status = transfer<Queue::send, Queue::try_send, may_wait>(&word);
@@ -137,7 +137,7 @@ private:
     }
   }
 
-  template <bool may_wait> [[gnu::always_inline]] std::optional<T> get() {
+  template <bool may_wait> LULL_THIN std::optional<T> get() {
     detail::Bytes<Slot> slot;
     if (!succeeded(transfer<Queue::recv, Queue::try_recv, may_wait>(&slot)))
       return std::nullopt;

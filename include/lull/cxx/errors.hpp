@@ -12,6 +12,17 @@
 #include <system_error>
 #include <utility>
 
+// A thin wrapper that was not inlined would add a frame to each suspension, and pin its object.
+#define LULL_THIN __attribute__((always_inline)) inline
+
+// A rare call that returns should cost the common path no saved registers. A dynamic linker's stub
+// would clobber some, so these functions are hidden; so would the unwinder, so they never throw.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define LULL_RARE __attribute__((cold, noinline, preserve_most, visibility("hidden"))) inline
+#else
+#define LULL_RARE __attribute__((cold, noinline)) inline
+#endif
+
 namespace lull {
 
 /// What a cancelled wait throws. It is no std::exception, so that a handler for errors does not
@@ -58,20 +69,29 @@ inline void print_unhandled(const std::exception_ptr &error) noexcept {
   }
 }
 
-LULL_API inline std::atomic<UnhandledHandler> unhandled_handler{print_unhandled};
+LULL_API inline std::atomic<UnhandledHandler> unhandled_handler{nullptr};
 
+inline void *handle_unhandled(void *error) noexcept {
+  if (UnhandledHandler handler = unhandled_handler.load())
+    handler(*static_cast<std::exception_ptr *>(error));
+  else
+    print_unhandled(*static_cast<std::exception_ptr *>(error));
+  return nullptr;
+}
+
+/// `what()` has the type of a task's entry, so a direct call would be an await point in every task.
 [[gnu::cold, gnu::noinline]] inline void report(const std::exception_ptr &error) noexcept {
-  unhandled_handler.load()(error);
+  lull_call_plain(handle_unhandled, const_cast<std::exception_ptr *>(&error));
 }
 
 } // namespace detail
 
 /// Sets what happens, on any thread, to an exception that nobody can catch: that of a task which is
 /// never joined, of a race's loser, or of a group's child after the first. The handler must not
-/// wait. The default, which null restores, prints a line to stderr and lets the program go on.
+/// wait. The default, null, prints a line to stderr and lets the program go on.
 /// Returns the previous handler.
 inline UnhandledHandler set_unhandled_handler(UnhandledHandler handler) noexcept {
-  return detail::unhandled_handler.exchange(handler ? handler : detail::print_unhandled);
+  return detail::unhandled_handler.exchange(handler);
 }
 
 namespace detail {
@@ -87,8 +107,7 @@ namespace detail {
 }
 
 /// Throws if the result is a negative errno.
-template <class Result>
-[[gnu::always_inline]] inline Result check(Result result, const char *operation) {
+template <class Result> LULL_THIN Result check(Result result, const char *operation) {
   if (result < 0) [[unlikely]]
     throw_status(static_cast<int>(result), operation);
   return result;
@@ -106,30 +125,32 @@ inline constexpr unsigned count_not_found = 1;
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local const unsigned *uncaught_count =
     &count_not_found;
 
-[[gnu::cold, gnu::noinline]] inline bool is_unwinding() noexcept {
+LULL_THIN bool may_be_unwinding() noexcept { return __builtin_expect(*uncaught_count != 0, 0); }
+
+LULL_RARE bool is_unwinding() noexcept {
   uncaught_count = &reinterpret_cast<ExceptionState *>(__cxxabiv1::__cxa_get_globals())->uncaught;
   return *uncaught_count > 0;
 }
 
-[[gnu::always_inline]] inline bool unwinding() noexcept {
-  return __builtin_expect(*uncaught_count != 0, 0) && is_unwinding();
+template <void step()> LULL_RARE void if_unwinding() noexcept {
+  if (is_unwinding())
+    step();
 }
 
 /// Calls a waiting function of the C API, shielded if an exception is unwinding the task. It asks
 /// twice so that the caller's frame need not keep the answer.
 template <auto waiting_function, class... Arguments>
-[[gnu::always_inline]] inline auto call_waiting(Arguments... arguments) noexcept {
-  if (unwinding())
-    lull_shield_begin();
+LULL_THIN auto call_waiting(Arguments... arguments) noexcept {
+  if (may_be_unwinding())
+    if_unwinding<lull_shield_begin>();
   auto result = waiting_function(arguments...);
-  if (unwinding())
-    lull_shield_end();
+  if (may_be_unwinding())
+    if_unwinding<lull_shield_end>();
   return result;
 }
 
 /// The same for a function that only a cancel can fail.
-template <auto waiting_function, class... Arguments>
-[[gnu::always_inline]] inline void wait(Arguments... arguments) {
+template <auto waiting_function, class... Arguments> LULL_THIN void wait(Arguments... arguments) {
   if (call_waiting<waiting_function>(arguments...) != 0) [[unlikely]]
     throw_cancelled();
 }

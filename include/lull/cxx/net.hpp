@@ -141,26 +141,26 @@ public:
 
   /// Waits for data and returns the number of bytes read: 0 at the end of the stream, or if there
   /// is no room.
-  [[nodiscard]] std::size_t read(void *buffer, std::size_t size, Wait limit = {}) {
+  [[nodiscard]] LULL_THIN std::size_t read(void *buffer, std::size_t size, Wait limit = {}) {
     return transfer<lull_socket_read>("read", buffer, size, limit);
   }
-  [[nodiscard]] std::size_t read(std::span<char> buffer, Wait limit = {}) {
+  [[nodiscard]] LULL_THIN std::size_t read(std::span<char> buffer, Wait limit = {}) {
     return read(buffer.data(), buffer.size(), limit);
   }
 
   /// Waits for room and returns the number of bytes written.
-  [[nodiscard]] std::size_t write(const void *data, std::size_t size, Wait limit = {}) {
+  [[nodiscard]] LULL_THIN std::size_t write(const void *data, std::size_t size, Wait limit = {}) {
     return transfer<lull_socket_write>("write", data, size, limit);
   }
-  [[nodiscard]] std::size_t write(std::string_view data, Wait limit = {}) {
+  [[nodiscard]] LULL_THIN std::size_t write(std::string_view data, Wait limit = {}) {
     return write(data.data(), data.size(), limit);
   }
 
   /// Waits until every byte is written. If it throws, some may have gone; `write` counts them.
-  void write_all(const void *data, std::size_t size, Wait limit = {}) {
+  LULL_THIN void write_all(const void *data, std::size_t size, Wait limit = {}) {
     transfer<lull_socket_write_all>("write", data, size, limit);
   }
-  void write_all(std::string_view data, Wait limit = {}) {
+  LULL_THIN void write_all(std::string_view data, Wait limit = {}) {
     write_all(data.data(), data.size(), limit);
   }
 
@@ -174,8 +174,7 @@ private:
   explicit Socket(lull_socket *socket) noexcept : Endpoint(socket) {}
 
   template <auto move_bytes>
-  [[gnu::always_inline]] std::size_t transfer(const char *operation, auto *bytes, std::size_t size,
-                                              Wait limit) {
+  LULL_THIN std::size_t transfer(const char *operation, auto *bytes, std::size_t size, Wait limit) {
     return static_cast<std::size_t>(detail::check(
         detail::call_waiting<move_bytes>(need(operation), bytes, size, limit.native()), operation));
   }

@@ -33,7 +33,7 @@ template <class T = void> class Future;
 template <> class Future<void> : public detail::Immovable<lull_future> {
 public:
   /// Waits until the future is complete. If it is, this costs a load and a branch.
-  void wait() {
+  LULL_THIN void wait() {
     if (!done())
       detail::wait<lull_await>(native());
   }
@@ -54,7 +54,7 @@ public:
 template <class T> class Future {
 public:
   /// Waits until the future is complete. The value lives until the next `complete` that succeeds.
-  T &wait() {
+  LULL_THIN T &wait() {
     flag_.wait();
     return *value_;
   }
@@ -111,7 +111,7 @@ public:
   [[nodiscard]] Waker waker() const { return Waker(lull_park_waker(need())); }
 
   /// Waits for the wake, without suspending if it has come. The park is used up, whatever happens.
-  void wait() {
+  LULL_THIN void wait() {
     lull_park *park = need();
     park_.take();
     detail::wait<lull_park_wait>(park);
@@ -127,7 +127,7 @@ private:
 };
 
 /// Waits on a new park, after calling hand_over(its Waker).
-template <std::invocable<Waker> F> void park_with(F &&hand_over) {
+template <std::invocable<Waker> F> LULL_THIN void park_with(F &&hand_over) {
   Park park;
   std::forward<F>(hand_over)(park.waker());
   park.wait();
@@ -138,7 +138,7 @@ template <std::invocable<Waker> F> void park_with(F &&hand_over) {
 class Mutex : public detail::Immovable<lull_mutex> {
 public:
   /// Waits for the lock. Waiters are handed it strictly in the order in which they came.
-  void lock() { detail::wait<lull_mutex_lock>(native()); }
+  LULL_THIN void lock() { detail::wait<lull_mutex_lock>(native()); }
 
   /// Takes the lock if it is free.
   [[nodiscard]] bool try_lock() noexcept { return lull_mutex_try_lock(native()); }
@@ -153,7 +153,7 @@ public:
   explicit Semaphore(std::size_t permits) noexcept { release(permits); }
 
   /// Waits for one permit. Waiters are handed theirs strictly in the order in which they came.
-  void acquire() { detail::wait<lull_semaphore_acquire>(native()); }
+  LULL_THIN void acquire() { detail::wait<lull_semaphore_acquire>(native()); }
 
   /// Takes one permit if one is free.
   [[nodiscard]] bool try_acquire() noexcept { return lull_semaphore_try_acquire(native()); }
@@ -165,7 +165,7 @@ public:
   std::size_t permits() const noexcept { return lull_semaphore_permits(&native_); }
 
   /// `acquire` and `release` under the names with which std::lock_guard holds one permit.
-  void lock() { acquire(); }
+  LULL_THIN void lock() { acquire(); }
   void unlock() noexcept { release(); }
 };
 

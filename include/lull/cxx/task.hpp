@@ -29,11 +29,11 @@ template <class T> constexpr bool is_boxed = !fits_in_word<T>;
 template <> inline constexpr bool is_boxed<void> = false;
 
 /// Calls the callable that the word holds, and destroys it.
-template <class F> [[gnu::always_inline]] inline ResultOf<F> call_packed(void *word) {
+template <class F> LULL_THIN ResultOf<F> call_packed(void *word) {
   return detail::call(std::move(*Word<F>(word)));
 }
 
-template <class F> [[gnu::always_inline]] inline void *run_packed(void *word) {
+template <class F> LULL_THIN void *run_packed(void *word) {
   using T = ResultOf<F>;
   if constexpr (std::is_void_v<T>) {
     call_packed<F>(word);
@@ -73,18 +73,22 @@ template <class F, class... Arguments> decltype(auto) bind(F &&callable, Argumen
     };
 }
 
-template <class T> void detach(lull_task *task) noexcept {
-  lull_outcome outcome = lull_task_take(task);
-  if (outcome.kind == LULL_UNFINISHED)
-    return lull_task_drop(task);
+template <class T> [[gnu::noinline]] void discard(lull_outcome outcome) noexcept {
   if (outcome.kind == LULL_FAILED && outcome.value)
     return report(*Box<std::exception_ptr>(outcome.value));
   if constexpr (is_boxed<T>)
     Box<T> unused(outcome.value);
 }
 
+template <class T> LULL_THIN void detach(lull_task *task) noexcept {
+  if (lull_outcome outcome = lull_task_take(task); outcome.kind == LULL_UNFINISHED)
+    lull_task_drop(task);
+  else
+    discard<T>(outcome);
+}
+
 template <class T> [[gnu::noinline]] void abandon(lull_task *task) noexcept {
-  if (unwinding() && task != lull_current_task()) {
+  if (may_be_unwinding() && is_unwinding() && task != lull_current_task()) {
     lull_cancel(task);
     call_waiting<lull_join>(task, nullptr);
   }
@@ -105,7 +109,7 @@ public:
   /// Waits for the task, without suspending if it has finished, and empties the handle. Returns the
   /// task's value, or throws its exception: Cancelled if a cancel ended it or it never ran. If the
   /// joiner is cancelled, the handle is kept. Throws std::system_error if the handle is empty.
-  T join() {
+  LULL_THIN T join() {
     lull_outcome outcome;
     while ((outcome = lull_task_take(need())).kind == LULL_UNFINISHED)
       wait();
@@ -117,7 +121,7 @@ public:
   }
 
   /// Waits until the task has finished, and leaves its outcome for join. Any number of tasks may.
-  void wait() const { detail::wait<lull_join>(need(), nullptr); }
+  LULL_THIN void wait() const { detail::wait<lull_join>(need(), nullptr); }
 
   /// Makes the task's current wait throw Cancelled, and each later one that would suspend. A task
   /// that has not had its first turn never runs. With an empty handle this does nothing.
@@ -168,7 +172,7 @@ template <class F> ResultOf<F> run(F &&callable) {
 }
 
 /// Waits until the next round. A cancelled task still gives way, and then throws.
-[[gnu::always_inline]] inline void yield() {
+LULL_THIN void yield() {
   if (lull_yield() != 0) [[unlikely]]
     if (!detail::is_unwinding())
       detail::throw_cancelled();

@@ -57,13 +57,14 @@ std::int64_t clock_time(std::chrono::time_point<AnyClock, Duration> time) noexce
 } // namespace detail
 
 /// Waits for at least the duration. Sleepers wake in order of deadline, then of age.
-template <class Rep, class Period> void sleep(std::chrono::duration<Rep, Period> duration) {
+template <class Rep, class Period>
+LULL_THIN void sleep(std::chrono::duration<Rep, Period> duration) {
   detail::wait<lull_sleep>(detail::nanoseconds(duration));
 }
 
 /// Waits until the time. A time on another clock than lull::Clock is converted once, at the call.
 template <class AnyClock, class Duration>
-void sleep_until(std::chrono::time_point<AnyClock, Duration> time) {
+LULL_THIN void sleep_until(std::chrono::time_point<AnyClock, Duration> time) {
   detail::wait<lull_sleep_until>(detail::clock_time(time));
 }
 

@@ -42,15 +42,14 @@ inline Wait writable(int fd) noexcept { return lull_wait_write(fd); }
 
 /// Waits until one of the waits is satisfied, and returns the lowest index that it has seen so.
 /// Throws std::system_error if there is none, or if a descriptor is not open.
-inline std::size_t await_any(std::span<const Wait> waits) {
+LULL_THIN std::size_t await_any(std::span<const Wait> waits) {
   static_assert(sizeof(Wait) == sizeof(lull_wait) && std::is_standard_layout_v<Wait>);
   const auto *native = reinterpret_cast<const lull_wait *>(waits.data());
   int index = detail::call_waiting<lull_await_any>(native, waits.size());
   return static_cast<std::size_t>(detail::check(index, "await_any"));
 }
 
-template <std::convertible_to<Wait>... Waits>
-[[gnu::always_inline]] inline std::size_t await_any(Waits &&...waits) {
+template <std::convertible_to<Wait>... Waits> LULL_THIN std::size_t await_any(Waits &&...waits) {
   const Wait list[] = {waits...};
   return await_any(std::span<const Wait>(list));
 }
@@ -67,7 +66,9 @@ public:
   }
 
   /// Waits for a delivery and takes it.
-  void wait() { detail::check(detail::call_waiting<lull_signal_wait>(native()), "signal"); }
+  LULL_THIN void wait() {
+    detail::check(detail::call_waiting<lull_signal_wait>(native()), "signal");
+  }
 
   /// Takes a delivery if one is pending.
   bool take() { return lull_signal_take(native()); }

@@ -1,6 +1,8 @@
 # The installed tree. It has the build folder's layout and names no path of its own, so it can move.
 include(CMakePackageConfigHelpers)
 
+set_target_properties(LullCompiler LullC lull-run PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib;${LLVM_LIBRARY_DIR}")
 install(TARGETS ${LULL_EXPORTED_TARGETS} EXPORT LullTargets
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(PROGRAMS "${Lull_BINARY_DIR}/bin/lull-cc" "${Lull_BINARY_DIR}/bin/lull-c++" DESTINATION bin)

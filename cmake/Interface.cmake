@@ -17,6 +17,9 @@ set(root "$<BUILD_INTERFACE:${Lull_BINARY_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PRE
 set(abi v${LULL_ABI_VERSION})
 
 lull_publish(LullPlugin Plugin)
+lull_publish(LullCompiler Compiler)
+lull_publish(LullC C)
+lull_publish(lull-run Run)
 lull_publish(lull_rt StaticRuntime)
 lull_publish(lull_rt_shared SharedRuntime)
 foreach(library IN ITEMS lull_rt lull_rt_shared)

@@ -7,9 +7,12 @@ function(lull_add_library target)
   add_library(${target} SHARED ${ARGN})
   lull_use_llvm(${target})
   target_link_options(${target} PRIVATE LINKER:--no-undefined)
-  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${Lull_SOURCE_DIR}/include>")
+  target_include_directories(${target} PUBLIC
+    "$<BUILD_INTERFACE:${Lull_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
   target_include_directories(${target} SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-  target_link_libraries(${target} PUBLIC LLVM)
+  # By its path, so that a project that finds Lull need not find LLVM too.
+  get_target_property(llvm_library LLVM LOCATION)
+  target_link_libraries(${target} PUBLIC "${llvm_library}")
   set_target_properties(${target} PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION 1)
 endfunction()

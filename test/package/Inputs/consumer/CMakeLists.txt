@@ -37,5 +37,11 @@ target_link_libraries(module PRIVATE Lull::Strict)
 add_executable(host host.c)
 target_link_libraries(host PRIVATE Lull::Strict Lull::AllCalls ${CMAKE_DL_LIBS})
 
+# Frontends, which any compiler can build.
+add_executable(cxx_frontend frontend.cpp)
+target_link_libraries(cxx_frontend PRIVATE Lull::Compiler)
+add_executable(c_frontend frontend.c)
+target_link_libraries(c_frontend PRIVATE Lull::C)
+
 add_custom_target(programs)
 add_dependencies(programs hello optimised keeps_stacks strict module host)

@@ -1,0 +1,6 @@
+add_executable(lowering-tests lowering_test.cpp)
+lull_use_llvm(lowering-tests)
+target_compile_options(lowering-tests PRIVATE -O0)
+target_link_libraries(lowering-tests PRIVATE LullLowering LLVM GTest::gtest_main)
+set_target_properties(lowering-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME lowering COMMAND lowering-tests --gtest_brief=1)

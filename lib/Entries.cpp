@@ -59,6 +59,8 @@ static void emitCheck(Function &F, Constant &Self, const Body &Own, ArrayRef<Val
   B.branchRarely(B.CreateIsNotNull(Difference), Unaware, Aware);
 
   B.SetInsertPoint(Unaware);
+  if (!F.isDSOLocal() && &Self != &F)
+    B.store(&Self, B.thread(), abi::thread::missed_entry);
   CallInst *Call = Shared.emitBlockingCall(Own, Arguments);
   Call->setTailCall(mayJumpFrom(F));
   emitReturn(B, Call);

@@ -20,7 +20,7 @@ void lull::moveCode(Function &From, Function &To) {
     }
   }
   for (auto [Old, New] : zip_first(From.args(), To.args())) {
-    New.takeName(&Old);
+    New.setName(Old.getName());
     Old.replaceAllUsesWith(&New);
   }
   if (From.hasPersonalityFn())

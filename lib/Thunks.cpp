@@ -120,7 +120,8 @@ Function *Thunks::blocker(const Body &Target) {
   BasicBlock *Called = B.GetInsertBlock();
   BasicBlock *Block = B.newBlock("block");
   BasicBlock *Leave = B.newBlock("leave");
-  B.branchRarely(isSuspending(B, Target, Returned), Block, Leave);
+  B.branchRarely(B.CreateAnd(isSuspending(B, Target, Returned), B.CreateIsNotNull(Boundary)), Block,
+                 Leave);
 
   B.SetInsertPoint(Block);
   Value *Later = B.fromWord(B.call("block", B.getInt64Ty(), Boundary), ResultType);

@@ -33,7 +33,9 @@ constexpr Offset ready_tail{3, 8};
 constexpr Offset resuming{4, 8};
 /// The name of the function that is calling although it could not be lowered.
 constexpr Offset blocker{5, 8};
-constexpr Offset free_list(unsigned size_class) { return {6 + size_class, 8}; }
+/// The own address of an entry that did not find it in `callee`, if its symbol may have another.
+constexpr Offset missed_entry{6, 8};
+constexpr Offset free_list(unsigned size_class) { return {7 + size_class, 8}; }
 } // namespace thread
 
 namespace task {

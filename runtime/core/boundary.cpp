@@ -11,6 +11,8 @@
 
 #include <stdlib.h>
 
+#include <string.h>
+
 using namespace lull;
 using namespace lull::rt;
 
@@ -115,6 +117,29 @@ void block(Boundary *boundary) {
   boundary->turn = thread().turns;
 }
 
+/// In a position-dependent program, the address of a shared library's function is that of a stub
+/// in the program. The entry has left the announced address, less its own, in `callee`.
+bool was_announced_by_stub([[maybe_unused]] uintptr_t entry) {
+#ifdef __x86_64__
+  uintptr_t announced = reinterpret_cast<uintptr_t>(thread().callee) + entry;
+  // Such a program lies in the low 2 GiB, and is never unloaded.
+  if (announced == 0 || announced > INT32_MAX)
+    return false;
+  const auto *code = reinterpret_cast<const char *>(announced);
+  constexpr char endbr64[] = "\xf3\x0f\x1e\xfa", bnd = '\xf2', jump_through_slot[] = "\xff\x25";
+  code += memcmp(code, endbr64, strlen(endbr64)) == 0 ? strlen(endbr64) : 0;
+  code += *code == bnd ? 1 : 0;
+  if (memcmp(code, jump_through_slot, strlen(jump_through_slot)) != 0)
+    return false;
+  code += strlen(jump_through_slot);
+  int32_t distance = 0;
+  memcpy(&distance, code, sizeof distance);
+  return *reinterpret_cast<const uintptr_t *>(code + sizeof distance + distance) == entry;
+#else
+  return false;
+#endif
+}
+
 void resume_running(void *argument) {
   auto *boundary = static_cast<Boundary *>(argument);
   resume(boundary->running, boundary->result);
@@ -124,6 +149,13 @@ void resume_running(void *argument) {
 
 LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *callee) {
   Thread &self = thread();
+  bool is_aware = self.missed_entry && was_announced_by_stub(self.missed_entry);
+  self.missed_entry = 0;
+  // The body may be its own entry.
+  self.callee = callee->body;
+  if (is_aware)
+    return nullptr;
+
   Task *task = current_task();
   auto depth = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   Boundary *outer = innermost_boundary(task);
@@ -145,13 +177,12 @@ LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *call
   boundary->running = boundary->suspended = nullptr;
   task->flags |= Waiter::has_boundary;
   self.blocker = nullptr;
-  // The body may be its own entry.
-  self.callee = callee->body;
   return self.boundary = boundary;
 }
 
 LULL_ABI_EXPORT void LULL_ABI(leave)(Boundary *boundary) {
-  unpin_to(boundary->task, boundary->below);
+  if (boundary)
+    unpin_to(boundary->task, boundary->below);
 }
 
 LULL_ABI_EXPORT uint64_t LULL_ABI(block)(Boundary *boundary) {

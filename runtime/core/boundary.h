@@ -35,7 +35,7 @@ struct Boundary : FinalisedPin {
 
 } // namespace lull::rt
 
-/// Before calling the body of `callee`.
+/// Before calling the body of `callee`. Null if the caller turns out to be aware after all.
 LULL_ABI_EXPORT lull::rt::Boundary *LULL_ABI(enter)(const lull::rt::Function *callee);
 /// The body is suspending. Returns its result once it has finished.
 LULL_ABI_EXPORT uint64_t LULL_ABI(block)(lull::rt::Boundary *boundary);

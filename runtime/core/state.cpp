@@ -28,6 +28,7 @@ LULL_ASSERT_OFFSET(Thread, task, abi::thread::task);
 LULL_ASSERT_OFFSET(Thread, ready_tail, abi::thread::ready_tail);
 LULL_ASSERT_OFFSET(Thread, resuming, abi::thread::resuming);
 LULL_ASSERT_OFFSET(Thread, blocker, abi::thread::blocker);
+LULL_ASSERT_OFFSET(Thread, missed_entry, abi::thread::missed_entry);
 LULL_ASSERT_OFFSET(Thread, free, abi::thread::free_list(0));
 LULL_ASSERT_OFFSET(Task, next, abi::task::next);
 LULL_ASSERT_OFFSET(Task, status, abi::task::status);

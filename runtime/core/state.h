@@ -162,6 +162,7 @@ struct Thread {
   Waiter **ready_tail;
   Frame *resuming;
   const char *blocker;
+  uintptr_t missed_entry;
   FreeBlock *free[task_class + 1];
 
   // The loop. Its whole state is here, so it can carry on from any stack.

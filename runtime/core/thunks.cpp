@@ -41,7 +41,7 @@ LULL_ABI_EXPORT Word LULL_ABI(call_blocking)(Word a, Word b, Word c, Word d, Wor
   Boundary *boundary = LULL_ABI(enter)(callee);
   Word result =
       reinterpret_cast<Word (*)(Word, Word, Word, Word, Word)>(callee->body)(a, b, c, d, e);
-  if (thread().link) [[unlikely]]
+  if (thread().link && boundary) [[unlikely]]
     result = LULL_ABI(block)(boundary);
   LULL_ABI(leave)(boundary);
   return result;

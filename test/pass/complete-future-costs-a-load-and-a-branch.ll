@@ -16,8 +16,7 @@ declare i32 @lull_await(ptr)
 ; CHECK-NEXT:    insertvalue
 ; CHECK-NEXT:    insertvalue {{.*}}, i32 0, 1
 ; CHECK-NEXT:    ret
-; CHECK-EMPTY:
-; CHECK-NEXT:  pending:
+; CHECK:       pending:
 ; CHECK-NEXT:    call i32 @lull_begin_await_v1(ptr %future)
 
 ; GENERAL-LABEL: define internal { i64, i32 } @read_when_ready(ptr %future, ptr %slot, ptr %frame)

@@ -6,9 +6,15 @@ using namespace lull::rt;
 
 static_assert(LULL_ALLOCATE_ALIGNMENT == abi::grain);
 
-void *lull_allocate(size_t size) { return allocate(size ? size : 1); }
+void *lull_allocate(size_t size) {
+  ++thread().lent_blocks;
+  return allocate(size ? size : 1);
+}
 
-void lull_release(void *block, size_t size) { release(block, size ? size : 1); }
+void lull_release(void *block, size_t size) {
+  --thread().lent_blocks;
+  release(block, size ? size : 1);
+}
 
 void *lull_call_plain(lull_fn fn, void *arg) { return fn(arg); }
 
@@ -25,8 +31,7 @@ lull_outcome lull_task_take(lull_task *task) {
   if (task->wait != Wait::finished)
     return {nullptr, LULL_UNFINISHED};
   bool failed = task->flags & Waiter::failed;
-  lull_outcome outcome{task->payload.pointer,
-                       failed ? LULL_FAILED : LULL_RETURNED};
+  lull_outcome outcome{task->payload.pointer, failed ? LULL_FAILED : LULL_RETURNED};
   free_task(task);
   return outcome;
 }

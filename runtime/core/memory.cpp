@@ -238,7 +238,8 @@ bool trim_memory() {
   if (self.chunk_count <= chunks_always_kept || self.live_tasks() * 8 >= self.tasks_at_last_growth)
     return false;
   // Code outside any task has frames only beneath a boundary, which is a pin.
-  if (self.live_tasks() == 0 && !self.outside.pins && !self.outside.joiners.first)
+  if (self.live_tasks() == 0 && !self.outside.pins && !self.outside.joiners.first &&
+      self.lent_blocks == 0)
     sweep_without_tasks();
   else
     sweep();
@@ -278,7 +279,8 @@ void visit_memory(lull_range_visitor visit, void *context) {
     reinterpret_cast<Task *>(block)->payload = {};
 
   for (Chunk *chunk = self.chunks; chunk; chunk = chunk->next)
-    visit(chunk->blocks(), chunk->blocks() + chunk->capacity * block_size(chunk->size_class), context);
+    visit(chunk->blocks(), chunk->blocks() + chunk->capacity * block_size(chunk->size_class),
+          context);
   for (LoneBlock *block = self.lone_blocks; block; block = block->next)
     visit(block + 1, reinterpret_cast<char *>(block) + block->size, context);
 }

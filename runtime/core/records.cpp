@@ -1,13 +1,10 @@
 // Counted, pooled blocks, in which AsyncBuilder keeps a typed task's arguments and result.
-#include "core/memory.h"
-
-using namespace lull;
-using namespace lull::rt;
+#include "core/state.h"
 
 namespace {
 
 /// Lies just before the record.
-struct alignas(abi::grain) Header {
+struct alignas(LULL_ALLOCATE_ALIGNMENT) Header {
   size_t block_size;
   uint32_t offset;
   uint32_t holders;
@@ -20,10 +17,9 @@ Header &header_of(void *record) { return static_cast<Header *>(record)[-1]; }
 /// It starts with two holders: the handle and the task.
 LULL_ABI_EXPORT void *LULL_ABI(record_new)(size_t size, size_t alignment) {
   size_t block_size = size + (alignment > sizeof(Header) ? alignment : sizeof(Header));
-  auto *block = static_cast<char *>(allocate(block_size));
+  auto *block = static_cast<char *>(lull_allocate(block_size));
   char *record = __builtin_align_up(block + sizeof(Header), alignment);
   header_of(record) = {block_size, uint32_t(record - block), 2};
-  ++thread().records;
   return record;
 }
 
@@ -31,8 +27,6 @@ LULL_ABI_EXPORT void LULL_ABI(record_retain)(void *record) { ++header_of(record)
 
 LULL_ABI_EXPORT void LULL_ABI(record_release)(void *record) {
   Header &header = header_of(record);
-  if (--header.holders > 0)
-    return;
-  --thread().records;
-  release(static_cast<char *>(record) - header.offset, header.block_size);
+  if (--header.holders == 0)
+    lull_release(static_cast<char *>(record) - header.offset, header.block_size);
 }

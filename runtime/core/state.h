@@ -203,8 +203,8 @@ struct Thread {
   size_t tasks_at_last_growth;
   LoneBlock *lone_blocks;
   size_t large_bytes;
-  /// Typed tasks' records that are in use. They may outlive every task.
-  size_t records;
+  /// Blocks from `lull_allocate`, which may outlive every task.
+  size_t lent_blocks;
   void *result_buffer;
   size_t result_buffer_size;
 

@@ -26,7 +26,8 @@ struct ItemQueue {
   bool closed;
 
   /// A zeroed `Channel`, which derives from this, with its ring behind it.
-  template <class Channel> static Channel *make(size_t item_size, size_t capacity, void *(*get_memory)(size_t)) {
+  template <class Channel>
+  static Channel *make(size_t item_size, size_t capacity, void *(*get_memory)(size_t)) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(item_size, capacity, &bytes) || bytes > PTRDIFF_MAX)
       fatal("out of memory: a channel of %zu items of %zu bytes", capacity, item_size);

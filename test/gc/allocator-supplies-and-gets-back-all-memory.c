@@ -56,7 +56,8 @@ static void describe(const char *name, void *address) {
     supplied |= (uintptr_t)address - (uintptr_t)blocks[i].begin < blocks[i].size;
   is_root = false;
   lull_visit_roots(look_for, address);
-  printf("%s: %s, %s\n", name, supplied ? "supplied" : "not supplied", is_root ? "root" : "no root");
+  printf("%s: %s, %s\n", name, supplied ? "supplied" : "not supplied",
+         is_root ? "root" : "no root");
 }
 
 static void *nothing(void *unused) { return unused; }

@@ -25,9 +25,15 @@
 #include <string.h>
 
 enum { frame, pinned, large, argument, result, channel, beneath, stack, finished, places };
-static const char *const names[places] = {
-    "frame",  "pinned local", "large local", "argument", "result", "channel",
-    "frame beneath a kept stack", "kept stack", "finished task"};
+static const char *const names[places] = {"frame",
+                                          "pinned local",
+                                          "large local",
+                                          "argument",
+                                          "result",
+                                          "channel",
+                                          "frame beneath a kept stack",
+                                          "kept stack",
+                                          "finished task"};
 
 enum { each = 16 };
 // The collector clears these when it frees their objects, and does not follow them.

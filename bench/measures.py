@@ -59,7 +59,7 @@ class Run:
     def take(self, bench: Bench) -> Sample:
         command: list[Word] = [bench.file(self.target), self.workload]
         if self.target.endswith(".ll"):
-            command.insert(0, bench.builder.ensure(bench.build / "bin" / "lull-run"))
+            command[:0] = [bench.builder.ensure(bench.build / "bin" / "lull-run"), "--lull=strict"]
         command += map(str, self.scaled(bench.scale))
         printed = execute(command, timeout=120, cpus={max(os.sched_getaffinity(0))})
         if not (found := re.fullmatch(r"\S+ ([0-9.]+) (\d+)\n", printed)):

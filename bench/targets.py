@@ -64,9 +64,10 @@ class Recipes:
         """Compiles, and links unless `words` has -c or -S."""
         sources = [word for word in words if isinstance(word, Path) and word.suffix in SOURCES]
         is_cxx = "c++" in words or any(source.suffix == ".cpp" for source in sources)
-        inputs = sorted(BENCH.glob("*.h"))
-        for folder in sorted({source.parent for source in sources} - {BENCH}):
-            inputs += sorted(folder.glob("*.h*"))
+        inputs: list[Path] = []
+        for tree in BENCH, ROOT / "examples":
+            if any(source.is_relative_to(tree) for source in sources):
+                inputs += sorted(tree.rglob("*.h*"))
         if lowered or "-S" in words:
             inputs += sorted(path for path in (ROOT / "include").rglob("*") if path.is_file())
         command: list[Word]

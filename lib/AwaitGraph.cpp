@@ -42,6 +42,7 @@ static bool isWaitingFunction(const Function &F) {
 #define LULL_WAITING_FUNCTION(Name) .Case(#Name, true)
 #include "lull/WaitingFunctions.def"
                                                  .Case("lull_suspend" LULL_ABI_SUFFIX, true)
+                                                 .Case("lull_wait_rarely" LULL_ABI_SUFFIX, true)
                                                  .Default(false);
 }
 

@@ -27,10 +27,14 @@ static Value *taskFrameAddress(RuntimeBuilder &B, Value *Task) {
 
 static Value *inlineYield(RuntimeBuilder &B) {
   Value *Task = B.task();
-  Value *Refusal = B.CreateLoad(B.getInt16Ty(), B.at(Task, abi::task::refusal));
+  Value *Refusal =
+      B.CreateSExt(B.CreateLoad(B.getInt8Ty(), B.at(Task, abi::task::refusal)), B.getInt16Ty());
   Value *Tail = B.load(B.thread(), abi::thread::ready_tail);
-  B.store(Refusal, Task, abi::task::status);
-  B.store(B.getInt8(abi::task::yielding), Task, abi::task::wait);
+  static_assert(abi::task::yielding == 0);
+  Value *StatusAndWait = B.CreateZExt(Refusal, B.getInt32Ty());
+  if (B.module().getDataLayout().isBigEndian())
+    StatusAndWait = B.CreateShl(StatusAndWait, 16);
+  B.store(StatusAndWait, Task, abi::task::status);
   B.store(B.null(), Task, abi::task::next);
   B.CreateStore(Task, Tail);
   B.store(B.at(Task, abi::task::next), B.thread(), abi::thread::ready_tail);

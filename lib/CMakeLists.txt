@@ -3,6 +3,23 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(LullLowering OBJECT ${sources})
 lull_use_llvm(LullLowering)
 
+# The runtime's fast paths for this machine's architecture, as bitcode in a string literal.
+set(fast_paths "${CMAKE_CURRENT_BINARY_DIR}/FastPaths")
+set(fast_paths_source "${Lull_SOURCE_DIR}/runtime/inline/fast_paths.cpp")
+add_custom_command(
+  OUTPUT "${fast_paths}.inc"
+  COMMAND "${LULL_CLANG}" -c -emit-llvm "${fast_paths_source}" -o "${fast_paths}.bc" -std=c++20 -O2 -fPIC
+          -fno-plt -fno-exceptions -fno-strict-aliasing -mllvm -inline-threshold=10000 ${LULL_WARNINGS}
+          "-I${Lull_SOURCE_DIR}/include" "-I${Lull_SOURCE_DIR}/runtime" "-ffile-prefix-map=${Lull_SOURCE_DIR}/="
+          -MD -MF "${fast_paths}.d" -MT "${fast_paths}.inc"
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${fast_paths}.bc" "-DOUTPUT=${fast_paths}.inc"
+          -P "${Lull_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS "${fast_paths_source}"
+  DEPFILE "${fast_paths}.d"
+  VERBATIM)
+target_sources(LullLowering PRIVATE "${fast_paths}.inc")
+set_source_files_properties(FastPaths.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
 function(lull_add_library target)
   add_library(${target} SHARED ${ARGN})
   lull_use_llvm(${target})

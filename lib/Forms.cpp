@@ -35,21 +35,21 @@ void noteRepeatedAwaits(Function &F, const AwaitGraph &Graph, DenseSet<const Fun
 
 } // namespace
 
-DenseSet<const Function *> lull::chooseSpecialised(Module &M, const AwaitGraph &Graph,
-                                                   const Options &Opts) {
+Investment lull::chooseSpecialised(Module &M, const AwaitGraph &Graph, const Options &Opts) {
   struct Candidate {
-    const Function *F;
+    Function *F;
     unsigned Cost;
   };
   std::vector<Candidate> Candidates;
-  DenseSet<const Function *> Chosen;
+  Investment Chosen;
   DenseSet<const Function *> Hot;
   for (const auto &[F, Node] : Graph.functions()) {
     if (F->hasOptNone() || Opts.Form == Options::FormChoice::General)
       continue;
     unsigned Size = F->getInstructionCount();
     if (Opts.Form == Options::FormChoice::Specialised) {
-      Chosen.insert(F);
+      Chosen.Specialised.insert(F);
+      Chosen.Busy.push_back(F);
     } else if (Node.Sureness != Certainty::Possible && Size <= LargestSpecialised &&
                !F->hasOptSize() && !F->hasFnAttribute(Attribute::Cold)) {
       Candidates.push_back({F, Size + FixedCost});
@@ -69,7 +69,9 @@ DenseSet<const Function *> lull::chooseSpecialised(Module &M, const AwaitGraph &
   for (const Candidate &C : Candidates) {
     if (C.Cost <= Allowance) {
       Allowance -= C.Cost;
-      Chosen.insert(C.F);
+      Chosen.Specialised.insert(C.F);
+      if (Hot.contains(C.F))
+        Chosen.Busy.push_back(C.F);
     }
   }
   return Chosen;
@@ -99,7 +101,7 @@ bool lull::canClone(const Function &F, ArrayRef<Await> States) {
 
 SlotLimits lull::slotLimits(const FunctionPlan &Plan) {
   if (Plan.Shape == Form::Specialised)
-    return {24, 24, true};
+    return {7, 8, true};
   // A slot ties a register down at every await. With more slots than registers survive a call, the
   // allocator shuffles them around each; where suspending is unlikely, it needs some for itself.
   return Plan.Sureness == Certainty::Possible ? SlotLimits{3, 0, false} : SlotLimits{5, 4, false};

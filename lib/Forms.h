@@ -5,9 +5,14 @@
 
 namespace lull {
 
-/// The functions for which the module's allowance of extra code is best spent.
-llvm::DenseSet<const llvm::Function *> chooseSpecialised(llvm::Module &M, const AwaitGraph &Graph,
-                                                         const Options &Opts);
+struct Investment {
+  llvm::DenseSet<const llvm::Function *> Specialised;
+  /// Those of them that await in a loop, or are awaited in one.
+  llvm::SmallVector<llvm::Function *> Busy;
+};
+
+/// The functions on which the module's allowance of extra code is best spent.
+Investment chooseSpecialised(llvm::Module &M, const AwaitGraph &Graph, const Options &Opts);
 
 /// Whether a second copy of the body would behave like the first.
 bool canClone(const llvm::Function &F, llvm::ArrayRef<Await> States);

@@ -12,7 +12,7 @@ constexpr llvm::StringLiteral Async = "lull-async";
 constexpr llvm::StringLiteral Indirect = "lull-indirect";
 /// On a function: lowering made it, or has dealt with it.
 constexpr llvm::StringLiteral Lowered = "lull-lowered";
-/// On a function that was renamed: what its user calls it.
+/// On a function that was renamed, or on a call that stands for another: what its user calls it.
 constexpr llvm::StringLiteral SourceName = "lull-name";
 
 } // namespace lull::marks

@@ -37,6 +37,8 @@ std::string lull::sourceName(const DISubprogram &Subprogram) {
 }
 
 std::string lull::calleeName(const CallBase &Call) {
+  if (Attribute Given = Call.getAttributes().getFnAttr(marks::SourceName); Given.isValid())
+    return Given.getValueAsString().str();
   const Function *Callee = calleeOf(Call);
   return Callee ? sourceName(*Callee) : "an indirect call";
 }

@@ -294,8 +294,9 @@ void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
 
   for (CallInst *Pop : Block.Pops) {
     Pin = Pop->getArgOperand(0);
-    BasicBlock *Slow = openBefore(*Pop, B);
-    Rest = Slow->splitBasicBlock(Pop->getNextNode());
+    Rest = openBefore(*Pop, B);
+    Pop->eraseFromParent();
+    BasicBlock *Slow = B.newBlock("unpin.leftovers");
     BasicBlock *Fast = B.newBlock("unpin");
     if (Block.MayBeUnpushed) {
       BasicBlock *Pushed = B.newBlock("pushed");
@@ -307,6 +308,9 @@ void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
     B.SetInsertPoint(Fast);
     B.store(B.load(Pin, abi::pin::below), Task, abi::task::pins);
     B.giveBlock(Pin, Block.Size);
+    B.CreateBr(Rest);
+    B.SetInsertPoint(Slow);
+    B.callRarely("unpin_with_leftovers", B.getVoidTy(), Pin);
     B.CreateBr(Rest);
   }
 }

@@ -1,5 +1,6 @@
 #include "Plan.h"
 
+#include "FastPaths.h"
 #include "Forms.h"
 #include "Names.h"
 #include "Recompute.h"
@@ -138,12 +139,17 @@ ModulePlan lull::planModule(Module &M, const Options &Opts) {
   if (Plan.Failed)
     return Plan;
 
-  DenseSet<const Function *> Worthwhile = chooseSpecialised(M, Plan.Graph, Opts);
+  Investment Chosen = chooseSpecialised(M, Plan.Graph, Opts);
+  erase_if(Chosen.Busy, [&](Function *F) { return Unlowerable.contains(F); });
+  if (inlineFastPaths(M, Chosen.Busy, Opts)) {
+    for_each(make_pointee_range(Chosen.Busy), removeDeadPaths);
+    Plan.Graph = AwaitGraph(M, Opts, Unlowerable);
+  }
   for (const auto &[F, Node] : Plan.Graph.functions()) {
     if (Unlowerable.contains(F) || F->isDeclarationForLinker())
       continue;
     if (std::optional<FunctionPlan> Planned =
-            planFunction(*F, Plan.Graph, Worthwhile.contains(F), Opts))
+            planFunction(*F, Plan.Graph, Chosen.Specialised.contains(F), Opts))
       Plan.Functions.push_back(std::move(*Planned));
     else
       Plan.Failed = true;

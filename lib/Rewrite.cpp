@@ -177,6 +177,29 @@ private:
     Dispatch->setDefaultDest(unreachableBlock());
     reconnectSavedValues(Plan, {Out.Start, Home, Restored, Restore, Resumes, Raises}, B);
     moveLocalsHome();
+    dispatchByComparison();
+  }
+
+  /// With few states, comparisons are cheaper and better predicted than a second indirect jump.
+  void dispatchByComparison() {
+    constexpr unsigned MostCompared = 8;
+    if (!Inline || Dispatch->getNumCases() > MostCompared)
+      return;
+    SmallVector<std::pair<ConstantInt *, BasicBlock *>> Cases;
+    for (auto Case : Dispatch->cases())
+      Cases.emplace_back(Case.getCaseValue(), Case.getCaseSuccessor());
+    std::stable_partition(Cases.begin(), Cases.end(),
+                          [&](const auto &Case) { return !Unlikely.contains(Case.second); });
+    Value *State = Dispatch->getCondition();
+    Dispatch->eraseFromParent();
+    B.SetInsertPoint(Restore);
+    B.SetCurrentDebugLocation(nowhere());
+    for (auto [Number, Target] : drop_end(Cases)) {
+      BasicBlock *Other = B.newBlock("other.state");
+      B.CreateCondBr(B.CreateICmpEQ(State, Number), Target, Other);
+      B.SetInsertPoint(Other);
+    }
+    B.CreateBr(Cases.back().second);
   }
 
   void buildEntry() {
@@ -245,6 +268,7 @@ private:
       B.SetInsertPoint(Done);
     }
     Out.Saving = emitSuspendingReturn();
+    Out.SavingEndsChain = savesInline();
   }
 
   Value *emitSaveCall() {
@@ -271,7 +295,7 @@ private:
     Frame->addIncoming(Out.Frame, Save);
     Frame->addIncoming(Fresh, Made);
     B.CreateStore(Frame, LinkInput);
-    storeLink(B.at(Frame, abi::frame::parent));
+    storeLink(B.CreateSelect(Out.IsResuming, B.null(), B.at(Frame, abi::frame::parent)));
     if (StateInput)
       B.store(StateInput, Frame, abi::frame::state);
     return Frame;
@@ -319,6 +343,8 @@ private:
       A.Result->addIncoming(B.fromWord(Out.HandedResult, A.Result->getType()), Resumes.back());
     B.CreateBr(A.After);
     Dispatch->addCase(B.getInt32(State), Resumes.back());
+    if (E.Call && E.Call->hasFnAttr(Attribute::Cold))
+      Unlikely.insert(Resumes.back());
   }
 
   /// Awaits share a raise if their landing pad cannot tell them apart.
@@ -333,6 +359,7 @@ private:
         Phi.addIncoming(Phi.getIncomingValueForBlock(Invoke.getParent()), Raise);
     }
     Raises.push_back(Raise);
+    Unlikely.insert(Raise);
     Dispatch->addCase(B.getInt32(Plan.States.size() + State), Raise);
   }
 
@@ -381,6 +408,7 @@ private:
   std::vector<BasicBlock *> Resumes;
   std::vector<BasicBlock *> Raises;
   DenseMap<BasicBlock *, BasicBlock *> RaiseOf;
+  SmallPtrSet<BasicBlock *, 4> Unlikely;
 
   BasicBlock *Save = nullptr;
   SmallVector<PHINode *> SlotInputs;

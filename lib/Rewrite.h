@@ -28,6 +28,8 @@ struct Rewritten {
   llvm::SmallVector<llvm::WeakVH, 2> Finishing;
   /// The return after saving the frame. Any other passes a callee's outcome on.
   llvm::ReturnInst *Saving = nullptr;
+  /// Whether saving a resumed frame also ends the suspension, as its caller would.
+  bool SavingEndsChain = false;
 };
 
 /// Moves the function's code into its body, leaving the original empty.

@@ -63,6 +63,18 @@ CallInst *RuntimeBuilder::call(StringRef Name, Type *Result, ArrayRef<Value *> A
   return CreateCall(function(Name, Result, Parameters), Arguments);
 }
 
+CallInst *RuntimeBuilder::callRarely(StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
+  CallInst *Call = call(Name, Result, Arguments);
+  if (Arch == Triple::x86_64) {
+    Function *Callee = Call->getCalledFunction();
+    Callee->setCallingConv(CallingConv::PreserveMost);
+    Call->setCallingConv(CallingConv::PreserveMost);
+    // The lazy binder does not preserve as much.
+    Callee->addFnAttr(Attribute::NonLazyBind);
+  }
+  return Call;
+}
+
 BasicBlock *RuntimeBuilder::newBlock(const Twine &Name) {
   return BasicBlock::Create(getContext(), Name, GetInsertBlock()->getParent());
 }
@@ -86,14 +98,7 @@ Value *RuntimeBuilder::takeBlock(uint64_t Bytes) {
   CreateBr(Taken);
 
   SetInsertPoint(Refill);
-  CallInst *Fresh = call("refill", getPtrTy(), getInt32(abi::small_class(Bytes)));
-  if (Arch == Triple::x86_64) {
-    Function *Callee = Fresh->getCalledFunction();
-    Callee->setCallingConv(CallingConv::PreserveMost);
-    Fresh->setCallingConv(CallingConv::PreserveMost);
-    // The lazy binder does not preserve as much.
-    Callee->addFnAttr(Attribute::NonLazyBind);
-  }
+  CallInst *Fresh = callRarely("refill", getPtrTy(), getInt32(abi::small_class(Bytes)));
   CreateBr(Taken);
 
   SetInsertPoint(Taken);

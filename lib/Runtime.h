@@ -40,6 +40,10 @@ public:
   llvm::CallInst *call(llvm::StringRef Name, llvm::Type *Result,
                        llvm::ArrayRef<llvm::Value *> Arguments);
 
+  /// The same for one that is marked `LULL_RARELY_CALLED`.
+  llvm::CallInst *callRarely(llvm::StringRef Name, llvm::Type *Result,
+                             llvm::ArrayRef<llvm::Value *> Arguments);
+
   /// A block at the end of the current function.
   llvm::BasicBlock *newBlock(const llvm::Twine &Name);
   void branchRarely(llvm::Value *Condition, llvm::BasicBlock *Rare, llvm::BasicBlock *Usual);

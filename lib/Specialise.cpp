@@ -87,7 +87,8 @@ static Function *makeResumeCopy(const FunctionPlan &Plan, const Body &Own, const
     B.SetInsertPoint(Block);
     if (Saves) {
       Saving = nullptr;
-      B.store(B.null(), B.thread(), abi::thread::link);
+      if (!Parts.SavingEndsChain)
+        B.store(B.null(), B.thread(), abi::thread::link);
       B.CreateRetVoid();
     } else if (Finishes && Plan.Layout.Size <= abi::largest_small_block) {
       emitInlineFinish(B, Frame, Plan.Layout.Size, B.toWord(resultOf(B, Own, Returned)));

@@ -40,15 +40,14 @@ constexpr Offset free_list(unsigned size_class) { return {7 + size_class, 8}; }
 
 namespace task {
 constexpr Offset next{0, 0};
-/// 16 bits: what the current wait returns.
+/// 16 bits each, so that one store sets both: what the current wait returns, and what it is for.
 constexpr Offset status{2, 0};
-/// 16 bits: what a wait that would suspend returns instead, or zero.
-constexpr Offset refusal{2, 2};
-/// 8 bits: what the task waits on.
-constexpr Offset wait{2, 4};
+constexpr Offset wait{2, 2};
+/// 8 bits: what a wait that would suspend returns instead, or zero.
+constexpr Offset refusal{2, 4};
 constexpr Offset frame{2, 16};
 constexpr Offset pins{3, 16};
-constexpr uint8_t yielding = 0;
+constexpr uint16_t yielding = 0;
 } // namespace task
 
 namespace frame {

@@ -45,13 +45,6 @@ LULL_ABI_EXPORT Frame *LULL_ABI(save_area)(const Function *function, Frame *home
   return link_frame(home, state);
 }
 
-#ifdef __x86_64__
-// So that a function saves no register on its ready path for the sake of this call.
-#define LULL_RARELY_CALLED [[clang::preserve_most]]
-#else
-#define LULL_RARELY_CALLED
-#endif
-
 LULL_ABI_EXPORT LULL_RARELY_CALLED void *LULL_ABI(refill)(unsigned size_class) {
   return refill(size_class);
 }

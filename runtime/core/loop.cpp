@@ -79,12 +79,16 @@ void run_rounds(void * /*unused*/) {
   for (;;) {
     auto *task = static_cast<Task *>(self.round);
     if (!task) {
-      if ((self.attention || !self.ready) && !prepare_round()) [[unlikely]]
+      if (self.attention) [[unlikely]] {
+        if (!prepare_round())
+          return;
+      } else if (!self.ready && !prepare_round()) [[unlikely]] {
         return;
+      }
       task = static_cast<Task *>(begin_round());
     }
     self.round = task->next;
-    self.task = task;
+self.task = task;
     self.budget = budget_per_turn;
     ++self.turns;
     if (task->wait == Wait::unstarted)

@@ -40,6 +40,10 @@ LULL_ABI_EXPORT void LULL_ABI(unpin)(Pin *pin) {
   release(pin, pin->size_and_kind);
 }
 
+LULL_ABI_EXPORT LULL_RARELY_CALLED void LULL_ABI(unpin_with_leftovers)(Pin *pin) {
+  unpin_to(thread().task, pin->below);
+}
+
 /// A handler's mark may have been a dead callee's leftover, and have been released since.
 LULL_ABI_EXPORT void LULL_ABI(unpin_to)(Pin *mark) {
   Task *task = thread().task;

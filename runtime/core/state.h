@@ -14,6 +14,13 @@
 /// Marks a definition that lowered code calls.
 #define LULL_ABI_EXPORT extern "C" LULL_API
 
+#ifdef __x86_64__
+// So that a caller saves no register on its ready path for the sake of this call.
+#define LULL_RARELY_CALLED [[clang::preserve_most]]
+#else
+#define LULL_RARELY_CALLED
+#endif
+
 namespace lull::rt {
 
 struct Frame;
@@ -47,7 +54,7 @@ struct Frame {
 };
 
 /// What a waiter waits on, or why a task does not wait.
-enum class Wait : uint8_t {
+enum class Wait : uint16_t {
   yield = abi::task::yielding,
   /// Ready or running.
   decided,
@@ -97,8 +104,8 @@ struct Waiter {
     void (*due_drop)(void *);
   };
   int16_t status;
-  int16_t refusal;
   Wait wait;
+  int8_t refusal;
   uint8_t flags;
   uint16_t shields;
   /// Belongs to the current wait. Before the first turn it is the argument, at the end the result.

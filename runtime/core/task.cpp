@@ -26,22 +26,6 @@ void rt::wake_joiners(Task *task) {
   }
 }
 
-static Task *spawn_in(void *block, lull_fn fn, void *arg, void (*drop)(void *)) {
-  auto *task = static_cast<Task *>(block);
-  task->entry = fn;
-  task->status = task->refusal = 0;
-  task->wait = Wait::unstarted;
-  task->flags = 0;
-  task->shields = 0;
-  task->payload.pointer = arg;
-  task->drop = drop;
-  task->pins = nullptr;
-  task->joiners = {};
-  ++thread().tasks_spawned;
-  enqueue(task);
-  return task;
-}
-
 // Apart, so that the common path saves no registers.
 [[gnu::noinline]] static Task *spawn_after_refill(lull_fn fn, void *arg, void (*drop)(void *)) {
   return spawn_in(refill(task_class), fn, arg, drop);
@@ -59,22 +43,11 @@ lull_task *lull_spawn_owned(lull_fn fn, void *arg, void (*drop)(void *)) {
   return spawn(fn, arg, drop);
 }
 
-int lull_join(lull_task *task, void **result) {
-  if (task->wait == Wait::finished) {
-    if (result)
-      *result = task->payload.pointer;
-    return 0;
-  }
-  thread().task->payload.pointer = static_cast<void *>(result);
-  return wait_in(task->joiners, Wait::task);
-}
+int lull_join(lull_task *task, void **result) { return join(task, result); }
 
 void lull_task_drop(lull_task *task) {
-  if (task->wait == Wait::finished)
-    return free_task(task);
-  if (task->wait == Wait::unused || (task->flags & Waiter::dropped)) [[unlikely]]
+  if (!drop_handle(task))
     fatal("lull_task_drop was called twice on one task");
-  task->flags |= Waiter::dropped;
 }
 
 static void queue_for_next_round(Task *task) {
@@ -93,6 +66,12 @@ LULL_ABI_EXPORT void LULL_ABI(begin_yield)() {
   Task *task = thread().task;
   queue_for_next_round(task);
   thread().link = &task->frame;
+}
+
+/// For the slow path of a waiting function whose fast path is inline.
+LULL_ABI_EXPORT LULL_RARELY_CALLED LULL_ASYNC int
+LULL_ABI(wait_rarely)(void *first, void *second, int (*wait)(void *, void *)) {
+  return wait(first, second);
 }
 
 LULL_ASYNC int lull_lift(lull_fn fn, void *arg, void **result) {

@@ -1,8 +1,9 @@
-// The end of a task's life, which the loop runs inline.
+// The steps of a task's life that the loop, and programs, run inline.
 #pragma once
 
 #include "core/memory.h"
 #include "core/pins.h"
+#include "core/wait.h"
 
 namespace lull::rt {
 
@@ -26,6 +27,43 @@ inline void finish_task(Task *task, void *result) {
     wake_joiners(task);
   if (task->flags & Waiter::dropped)
     free_task(task);
+}
+
+inline Task *spawn_in(void *block, lull_fn fn, void *arg, void (*drop)(void *)) {
+  auto *task = static_cast<Task *>(block);
+  task->entry = fn;
+  task->status = 0;
+  task->wait = Wait::unstarted;
+  task->refusal = 0;
+  task->flags = 0;
+  task->shields = 0;
+  task->payload.pointer = arg;
+  task->drop = drop;
+  task->pins = nullptr;
+  task->joiners = {};
+  ++thread().tasks_spawned;
+  enqueue(task);
+  return task;
+}
+
+[[gnu::always_inline]] inline int join(Task *task, void **result) {
+  if (task->wait == Wait::finished) [[likely]] {
+    if (result)
+      *result = task->payload.pointer;
+    return 0;
+  }
+  thread().task->payload.pointer = static_cast<void *>(result);
+  return wait_in(task->joiners, Wait::task);
+}
+
+/// Returns false, and does nothing, if the handle is gone already.
+inline bool drop_handle(Task *task) {
+  if (task->wait == Wait::finished)
+    return free_task(task), true;
+  if (task->wait == Wait::unused || (task->flags & Waiter::dropped)) [[unlikely]]
+    return false;
+  task->flags |= Waiter::dropped;
+  return true;
 }
 
 } // namespace lull::rt

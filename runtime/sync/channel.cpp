@@ -1,56 +1,25 @@
 // Channels between the tasks of one loop.
-#include "sync/channel.h"
+#include "sync/transfer.h"
 
 using namespace lull::rt;
 
 namespace {
-
-/// Items of this size are copied inline, on a path that calls nothing.
-constexpr size_t word = sizeof(void *);
-
-constexpr auto wake_oldest = [](WaitList &list, int status) -> Waiter * {
-  if (!list.first)
-    return nullptr;
-  Waiter *waiter = take_first(list);
-  wake_task(waiter, status);
-  return waiter;
-};
-
-enum class Side : bool { send, recv };
-
-template <Side side> bool would_wait(const lull_channel *channel) {
-  if constexpr (side == Side::send)
-    return !channel->receivers.first && channel->count == channel->capacity && !channel->closed;
-  else
-    return channel->count == 0 && !channel->senders.first && !channel->closed;
-}
-
-template <Side side>
-[[gnu::always_inline]] inline int attempt(lull_channel *channel, void *item, size_t size) {
-  if constexpr (side == Side::send)
-    return channel->try_send(item, size, wake_oldest);
-  else
-    return channel->try_recv(item, size, wake_oldest);
-}
 
 template <Side side> [[gnu::noinline]] int attempt_any_size(lull_channel *channel, void *item) {
   return attempt<side>(channel, item, channel->item_size);
 }
 
 template <Side side> [[gnu::always_inline]] inline int attempt(lull_channel *channel, void *item) {
-  if (channel->item_size != word)
+  if (channel->item_size != word_item)
     return attempt_any_size<side>(channel, item);
-  return attempt<side>(channel, item, word);
+  return attempt<side>(channel, item, word_item);
 }
 
 template <Side side> int transfer_after_yield(lull_channel *channel, void *item);
 
 template <Side side> [[gnu::always_inline]] inline int transfer(lull_channel *channel, void *item) {
-  if (would_wait<side>(channel)) {
-    thread().task->payload.pointer = item;
-    return side == Side::send ? wait_in(channel->senders, Wait::channel_send)
-                              : wait_in(channel->receivers, Wait::channel_recv);
-  }
+  if (would_wait<side>(channel))
+    return wait_to_transfer<side>(channel, item);
   if (budget_is_spent()) [[unlikely]]
     return transfer_after_yield<side>(channel, item);
   return attempt<side>(channel, item);

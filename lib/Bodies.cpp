@@ -99,7 +99,8 @@ Bodies::Bodies(ArrayRef<FunctionPlan> Plans, RuntimeBuilder &B) {
 
   for (const FunctionPlan &Plan : Plans) {
     Body &Own = ByFunction[Plan.F];
-    Own.StaysInEntry = !CalledDirectly.contains(&Own) && mayStayInEntry(*Plan.F);
+    // In a lazy JIT the descriptor would hold a stub, which the check would refuse for ever.
+    Own.StaysInEntry = !B.isForJit() && !CalledDirectly.contains(&Own) && mayStayInEntry(*Plan.F);
     if (Own.StaysInEntry && Own.Frame != FramePassing::None)
       Own.Frame = FramePassing::ThreadWord;
     // A body that returns a flag cannot jump to an entry.

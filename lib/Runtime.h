@@ -24,6 +24,7 @@ public:
   bool isTunedTarget() const {
     return Arch == llvm::Triple::x86_64 || Arch == llvm::Triple::aarch64;
   }
+  bool isForJit() const { return ContextByCall; }
 
   llvm::Value *at(llvm::Value *Base, uint64_t Offset);
   llvm::Value *at(llvm::Value *Base, abi::Offset Field) { return at(Base, bytes(Field)); }

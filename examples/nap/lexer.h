@@ -68,7 +68,7 @@ private:
     if (std::isspace(first))
       return token(Token::end, 1);
     if (first == '#')
-      return token(Token::end, rest.find('\n'));
+      return token(Token::end, rest.find_first_of("\r\n"));
     if (is_word_part(first))
       return token(std::isdigit(first) ? Token::number : Token::word,
                    std::find_if_not(rest.begin(), rest.end(), is_word_part) - rest.begin());

@@ -16,6 +16,8 @@ function(lull_use_llvm target)
   target_compile_options(${target} PRIVATE ${definitions} ${LULL_WARNINGS})
   # std::stable_sort in libstdc++ 12 uses what the same library deprecates.
   target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  # g++ 12 gives these, wrongly, for code that it inlines from LLVM's maps and from std::string.
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_include_directories(${target} PRIVATE "${Lull_SOURCE_DIR}/include" "${Lull_SOURCE_DIR}/lib")
   if(NOT LLVM_ENABLE_RTTI)

@@ -31,7 +31,8 @@ static size_t skew;
 static void *allocate(size_t size, void *context) {
   ++*(int *)context;
   blocks[made].size = size;
-  return blocks[made++].begin = (char *)malloc(size + skew) + skew;
+  char *block = malloc(size + skew);
+  return blocks[made++].begin = block + skew;
 }
 
 static void release(void *block, size_t size, void *context) {

@@ -44,6 +44,7 @@ config.substitutions += [
     ("%cxx", "lull-c++ -std=c++20 -flull-strict -flull-verify -fverify-intermediate-code"),
     # Compares standard input with the test's OUT: lines.
     ("%check-output", "FileCheck %s --check-prefix=OUT --match-full-lines --implicit-check-not={{.}}"),
+    ("%check-manual", shlex.quote(os.path.join(config.test_source_root, "Inputs", "check-manual"))),
     ("%general", "-Xclang -mllvm -Xclang -lull=form=general"),
     ("%link-c-api", shlex.join([*c_api, "-lLullC", "-lLLVM"])),
     ("%emit-ir", "clang -I%root/include -O1 -Xclang -disable-llvm-passes -S -emit-llvm"),

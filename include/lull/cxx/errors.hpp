@@ -7,7 +7,6 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
-#include <cxxabi.h>
 #include <exception>
 #include <system_error>
 #include <utility>
@@ -119,6 +118,9 @@ struct ExceptionState {
   unsigned uncaught;
 };
 
+// libc++abi exports it but declares it in no public header.
+LULL_API ExceptionState *exception_state() noexcept __asm__("__cxa_get_globals");
+
 // std::uncaught_exceptions() costs as much as a whole wait, so each thread remembers where its
 // count is. Until it has looked, the count seems not to be zero.
 inline constexpr unsigned count_not_found = 1;
@@ -128,7 +130,7 @@ inline constexpr unsigned count_not_found = 1;
 LULL_THIN bool may_be_unwinding() noexcept { return __builtin_expect(*uncaught_count != 0, 0); }
 
 LULL_RARE bool is_unwinding() noexcept {
-  uncaught_count = &reinterpret_cast<ExceptionState *>(__cxxabiv1::__cxa_get_globals())->uncaught;
+  uncaught_count = &exception_state()->uncaught;
   return *uncaught_count > 0;
 }
 

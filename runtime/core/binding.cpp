@@ -27,11 +27,4 @@ bool lull_detached() { return (current_task()->flags & Waiter::dropped) != 0; }
 
 void lull_mark_failed() { current_task()->flags |= Waiter::failed; }
 
-lull_outcome lull_task_take(lull_task *task) {
-  if (task->wait != Wait::finished)
-    return {nullptr, LULL_UNFINISHED};
-  bool failed = task->flags & Waiter::failed;
-  lull_outcome outcome{task->payload.pointer, failed ? LULL_FAILED : LULL_RETURNED};
-  free_task(task);
-  return outcome;
-}
+lull_outcome lull_task_take(lull_task *task) { return take_outcome(task); }

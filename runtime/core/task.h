@@ -66,4 +66,13 @@ inline bool drop_handle(Task *task) {
   return true;
 }
 
+inline lull_outcome take_outcome(Task *task) {
+  if (task->wait != Wait::finished)
+    return {nullptr, LULL_UNFINISHED};
+  bool failed = task->flags & Waiter::failed;
+  lull_outcome outcome{task->payload.pointer, failed ? LULL_FAILED : LULL_RETURNED};
+  free_task(task);
+  return outcome;
+}
+
 } // namespace lull::rt

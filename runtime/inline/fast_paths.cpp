@@ -50,6 +50,8 @@ void lull_inline_task_drop(lull_task *task) {
   }
 }
 
+lull_outcome lull_inline_task_take(lull_task *task) { return take_outcome(task); }
+
 int lull_inline_mutex_lock(lull_mutex *mutex) {
   return lock(mutex, [](lull_mutex *same) { return leave_to(lull_mutex_lock, same); });
 }

@@ -120,6 +120,13 @@ private:
 
   void storeLink(Value *Link) { B.store(Link, B.thread(), abi::thread::link); }
 
+  /// A resumed frame has its parent already, so the suspension ends with it.
+  Value *takeLink() {
+    Value *Link = B.load(B.thread(), abi::thread::link);
+    Out.ResumeOnly.push_back(B.CreateStore(B.null(), B.at(B.thread(), abi::thread::link)));
+    return Link;
+  }
+
   void branchOn(const Expanded &E, const Await &A, BasicBlock *Suspend) {
     if (!E.Suspending) {
       B.CreateBr(Suspend);
@@ -288,6 +295,7 @@ private:
     if (Area)
       B.CreateMemCpy(Fresh, Align(abi::grain), Area, Align(abi::grain), Layout.Size);
     B.store(Own.Descriptor, Fresh, abi::frame::function);
+    storeLink(B.at(Fresh, abi::frame::parent));
     BasicBlock *Made = B.CreateBr(Link)->getParent();
 
     B.SetInsertPoint(Link);
@@ -295,7 +303,6 @@ private:
     Frame->addIncoming(Out.Frame, Save);
     Frame->addIncoming(Fresh, Made);
     B.CreateStore(Frame, LinkInput);
-    storeLink(B.CreateSelect(Out.IsResuming, B.null(), B.at(Frame, abi::frame::parent)));
     if (StateInput)
       B.store(StateInput, Frame, abi::frame::state);
     return Frame;
@@ -333,7 +340,7 @@ private:
     if (InHandlerInput)
       InHandlerInput->addIncoming(B.getInt1(A.InHandler), Suspend);
     if (LinkInput)
-      LinkInput->addIncoming(E.Link ? E.Link : B.load(B.thread(), abi::thread::link), Suspend);
+      LinkInput->addIncoming(E.Link ? E.Link : takeLink(), Suspend);
     else if (E.Link)
       storeLink(E.Link);
     B.CreateBr(Save);

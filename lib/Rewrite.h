@@ -30,6 +30,8 @@ struct Rewritten {
   llvm::ReturnInst *Saving = nullptr;
   /// Whether saving a resumed frame also ends the suspension, as its caller would.
   bool SavingEndsChain = false;
+  /// The stores that do so, which the entry copy has no need of.
+  llvm::SmallVector<llvm::Instruction *, 2> ResumeOnly;
 };
 
 /// Moves the function's code into its body, leaving the original empty.

@@ -105,6 +105,8 @@ static Function *makeResumeCopy(const FunctionPlan &Plan, const Body &Own, const
 Function *lull::specialise(const FunctionPlan &Plan, const Body &Own, const Rewritten &Parts,
                            RuntimeBuilder &B) {
   Function *Resume = makeResumeCopy(Plan, Own, Parts, B);
+  for (Instruction *Store : Parts.ResumeOnly)
+    Store->eraseFromParent();
   fold(Parts.IsResuming, B.getFalse());
   fold(Parts.Frame, B.null());
   tidy(*Own.Code);

@@ -49,7 +49,7 @@ bool frames_mention(const Boundary *dead, const Pin *pin) {
 /// Lowered code may have pushed pins since the boundary died. The owner of such a pin is on the
 /// native stack above `depth`, or it has suspended and its frame holds the pin.
 bool has_live_pin_above(const Boundary *dead, uintptr_t depth) {
-  bool has_suspended = dead->turn != thread().turns;
+  bool has_suspended = dead->turn != thread().turns();
   for (const Pin *pin = dead->task->pins; pin != dead; pin = pin->below) {
     if (int32_t(pin->depth - uint32_t(depth)) > 0)
       return true;
@@ -114,7 +114,7 @@ void block(Boundary *boundary) {
   if (!block_until_turn(&boundary->native))
     report_missing_stacks(boundary);
   boundary->result = boundary->native.status;
-  boundary->turn = thread().turns;
+  boundary->turn = thread().turns();
 }
 
 /// In a position-dependent program, the address of a shared library's function is that of a stub
@@ -170,7 +170,7 @@ LULL_ABI_EXPORT [[gnu::noinline]] Boundary *LULL_ABI(enter)(const Function *call
   boundary->task = task;
   boundary->outer = outer;
   boundary->native_depth = depth;
-  boundary->turn = self.turns;
+  boundary->turn = self.turns();
   boundary->outer_frame = task->frame;
   boundary->callee = callee;
   boundary->caller = self.blocker;

@@ -88,9 +88,8 @@ void run_rounds(void * /*unused*/) {
       task = static_cast<Task *>(begin_round());
     }
     self.round = task->next;
-self.task = task;
-    self.budget = budget_per_turn;
-    ++self.turns;
+    self.task = task;
+    self.ticks = (self.ticks | (Thread::ticks_per_turn - 1)) + 1;
     if (task->wait == Wait::unstarted)
       start(task);
     else

@@ -176,14 +176,14 @@ struct Thread {
   Waiter *round;
   Waiter *ready;
   uint8_t attention;
-  /// Operations that the running task may still find ready before it must yield.
-  uint8_t budget;
   /// On targets without tail calls: `task->frame` is due to be resumed with `result`.
   bool handing_over;
   uint64_t tasks_spawned;
   uint64_t tasks_finished;
   uint64_t rounds;
-  uint64_t turns;
+  /// `ticks_per_turn` for each turn, and one for each operation in this turn that counted against
+  /// its budget. So one store begins a turn.
+  uint64_t ticks;
   /// The rest of a round that a wait outside any task interrupted.
   Waiter *interrupted_round;
   /// Stands for the code that runs outside any task.
@@ -222,6 +222,9 @@ struct Thread {
   Stacks *stacks;
   Cleanup *cleanups;
 
+  static constexpr unsigned ticks_per_turn = 256;
+
+  uint64_t turns() const { return ticks / ticks_per_turn; }
   size_t live_tasks() const { return size_t(tasks_spawned - tasks_finished); }
 };
 

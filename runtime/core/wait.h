@@ -121,9 +121,10 @@ inline int enlist(WaitList &list, Wait kind) {
 /// The wait list that a public structure holds as a word.
 inline WaitList &as_wait_list(uintptr_t &word) { return *reinterpret_cast<WaitList *>(&word); }
 
-constexpr uint8_t budget_per_turn = 128;
+constexpr unsigned budget_per_turn = 128;
+static_assert(budget_per_turn < Thread::ticks_per_turn);
 
 /// Counts an operation that may find its work ready. When this is true, yield first.
-inline bool budget_is_spent() { return --thread().budget == 0; }
+inline bool budget_is_spent() { return ++thread().ticks % budget_per_turn == 0; }
 
 } // namespace lull::rt

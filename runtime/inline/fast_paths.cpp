@@ -16,7 +16,7 @@ LULL_ABI_EXPORT LULL_RARELY_CALLED
 
 /// Leaves the call to the library, with the budget as it was.
 template <class Wait> static int leave_to(Wait *wait, void *first, void *second = nullptr) {
-  ++thread().budget;
+  --thread().ticks;
   return LULL_ABI(wait_rarely)(first, second, reinterpret_cast<void *>(wait));
 }
 

@@ -13,9 +13,9 @@ lull_counters lull_read_counters() {
   lull_counters counters{};
   counters.tasks_spawned = self.tasks_spawned;
   counters.rounds = self.rounds;
-  counters.turns = self.turns;
+  counters.turns = self.turns();
   // A task's turn ends as it suspends or finishes. Code outside any task suspends before its turn.
-  counters.suspensions = self.turns - self.tasks_finished;
+  counters.suspensions = self.turns() - self.tasks_finished;
   if (running != &self.outside && !outside_is_waiting())
     --counters.suspensions;
   counters.live_tasks = self.live_tasks();

@@ -28,12 +28,12 @@ int lull_dump_backtrace(FILE *out) {
   bool may_suspend =
       !(task->flags & Waiter::has_boundary) || task == &self.outside || &LULL_ABI(stacks);
   if (may_suspend) {
-    uint8_t budget = self.budget;
+    uint64_t spent = self.ticks % Thread::ticks_per_turn;
     task->wait = Wait::decided;
     task->next = self.round;
     self.round = task;
     LULL_ABI(suspend)();
-    self.budget = budget;
+    self.ticks += spent;
   }
   print_own(out, may_suspend);
   return 0;

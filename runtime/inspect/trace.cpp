@@ -107,7 +107,7 @@ void run_probe(Frame * /*frame*/, uint64_t /*status*/) {
   KeptErrno kept;
   Thread &self = thread();
   Trace &trace = *self.trace;
-  --self.turns;
+  self.ticks -= Thread::ticks_per_turn;
   end_open_slice(trace);
   auto *next = static_cast<Task *>(self.round);
   if (!next)

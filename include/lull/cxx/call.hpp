@@ -4,9 +4,12 @@
 
 #include "errors.hpp"
 
+#include <cstring>
+#include <cxxabi.h>
 #include <functional>
 #include <optional>
 #include <type_traits>
+#include <typeinfo>
 #include <variant>
 
 namespace lull {
@@ -37,15 +40,15 @@ ResultOf<F, Arguments...> call(F &&callable, Arguments &&...arguments) {
     return std::forward<F>(callable)(std::forward<Arguments>(arguments)...);
 }
 
-/// Returns body(), or else fail(its exception). That is null for this task's own cancellation.
-template <class Body, class Fail> LULL_THIN auto run_caught(Body body, Fail fail) noexcept {
-  try {
-    return body();
-  } catch (const Cancelled &) {
-    return fail(lull_cancelled() ? nullptr : std::current_exception());
-  } catch (...) {
-    return fail(std::current_exception());
-  }
+/// In a `catch (...)` at the base of a task: the exception, or null for the task's own
+/// cancellation. A second handler would cost each resume a saved register, and `typeid` would need
+/// RTTI.
+[[gnu::cold, gnu::noinline]] inline std::exception_ptr caught_error() noexcept {
+  std::exception_ptr error = std::current_exception();
+  if (!error) // It is another language's.
+    std::terminate();
+  const char *type = __cxxabiv1::__cxa_current_exception_type()->name();
+  return lull_cancelled() && std::strcmp(type, "N4lull9CancelledE") == 0 ? nullptr : error;
 }
 
 /// A borrowed callable and its outcome. An exception that is not taken is reported.
@@ -60,8 +63,11 @@ public:
 
   static void *entry(void *self) noexcept {
     auto *call = static_cast<Call *>(self);
-    run_caught([call] { call->run(); },
-               [call](std::exception_ptr &&error) { call->error_ = std::move(error); });
+    try {
+      call->run();
+    } catch (...) {
+      call->fail();
+    }
     return nullptr;
   }
 
@@ -89,6 +95,8 @@ public:
   ResultOf<F> take() { return static_cast<ResultOf<F>>(take_value()); }
 
 private:
+  [[gnu::cold, gnu::noinline]] void fail() noexcept { error_ = caught_error(); }
+
   std::remove_reference_t<F> *callable_;
   std::optional<ValueOf<F>> value_;
   std::exception_ptr error_;

@@ -26,7 +26,7 @@ namespace lull {
 
 /// What a cancelled wait throws. It is no std::exception, so that a handler for errors does not
 /// swallow it. The task stays cancelled if it is caught, and the next wait throws again.
-struct Cancelled {
+struct Cancelled final {
   const char *what() const noexcept { return "the task was cancelled"; }
 };
 

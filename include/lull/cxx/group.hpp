@@ -38,8 +38,11 @@ public:
     lull_task *child = detail::spawn_packed(
         [this, bound = detail::bind(std::forward<F>(callable),
                                     std::forward<Arguments>(arguments)...)]() mutable {
-          detail::run_caught([&] { static_cast<void>(detail::call(std::move(bound))); },
-                             [this](std::exception_ptr &&error) { fail(std::move(error)); });
+          try {
+            static_cast<void>(detail::call(std::move(bound)));
+          } catch (...) {
+            fail();
+          }
         });
     lull_group_add(&group_, child);
     lull_task_drop(child);
@@ -61,7 +64,8 @@ public:
   std::size_t size() const noexcept { return lull_group_size(&group_); }
 
 private:
-  [[gnu::cold, gnu::noinline]] void fail(std::exception_ptr &&error) noexcept {
+  [[gnu::cold, gnu::noinline]] void fail() noexcept {
+    std::exception_ptr error = detail::caught_error();
     if (!error)
       return;
     if (error_)

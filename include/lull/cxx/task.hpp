@@ -12,11 +12,15 @@ namespace detail {
 // A task's word is its value or, once it is marked as failed, its boxed exception. A failed task
 // with a null word was cancelled. Whoever comes last, the task or its handle, releases the word.
 
-[[gnu::cold, gnu::noinline]] inline void *fail_with(std::exception_ptr &&error) noexcept {
+/// Carries the word out of the handler. In a local it would cost each resume a saved register.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local void *failure = nullptr;
+
+[[gnu::cold, gnu::noinline]] inline void fail_task() noexcept {
+  std::exception_ptr error = caught_error();
   if (error && lull_detached())
     report(std::exchange(error, nullptr));
   lull_mark_failed();
-  return error ? Box<std::exception_ptr>::pack(std::move(error)) : nullptr;
+  failure = error ? Box<std::exception_ptr>::pack(std::move(error)) : nullptr;
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_failure(void *word) {
@@ -47,8 +51,12 @@ template <class F> LULL_THIN void *run_packed(void *word) {
 }
 
 template <class F> void *task_entry(void *word) noexcept {
-  return run_caught([word] { return run_packed<F>(word); },
-                    [](std::exception_ptr &&error) { return fail_with(std::move(error)); });
+  try {
+    return run_packed<F>(word);
+  } catch (...) {
+    fail_task();
+  }
+  return std::exchange(failure, nullptr);
 }
 
 template <class F> void drop_packed(void *word) noexcept { Box<F> unused(word); }

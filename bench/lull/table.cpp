@@ -8,9 +8,9 @@
 
 static u64 run_yield(u64 n) { return run_crowd<yielder>(1000, n); }
 
+static lull::Channel<u64> ping(1), pong(1);
 static u64 run_pingpong(u64 n) {
-  lull::Channel<u64> ping(1), pong(1);
-  lull::Task<> other = lull::spawn([&, rounds = n / 2] {
+  lull::Task<> other = lull::spawn([rounds = n / 2] {
     for (u64 i = 0; i < rounds; ++i)
       pong.send(ping.recv().value() + 1);
   });

@@ -88,11 +88,12 @@ public:
 private:
   static constexpr size_t most_gathered = 16384;
 
-  void queue(std::same_as<std::string_view> auto... parts) {
+  /// Inline, so that literal parts are copied with known sizes.
+  [[gnu::always_inline]] void queue(std::same_as<std::string_view> auto... parts) {
     size_t used = output.size();
     output.resize(used + (parts.size() + ...));
     char *next = output.data() + used;
-    ((next = std::ranges::copy(parts, next).out), ...);
+    ((next += parts.copy(next, parts.size())), ...);
   }
 
   std::string_view unread() const { return {input + begin, end - begin}; }

@@ -107,8 +107,9 @@ template <class T> [[gnu::noinline]] void abandon(lull_task *task) noexcept {
 
 /// The handle of a task whose value is a T. It can be moved, and is then empty.
 ///
-/// Destroying or overwriting the handle detaches the task. But when an exception destroys it, the
-/// task is cancelled and awaited first, because it may refer to locals that are about to go.
+/// Destroying or overwriting the handle detaches the task. But while an exception unwinds the
+/// caller, the task is cancelled and awaited first, because it may refer to locals that are about
+/// to go. So a destructor that starts a task to run on must call `detach`.
 template <class T = void> class [[nodiscard("join the task, or detach it")]] Task {
 public:
   /// An empty handle.

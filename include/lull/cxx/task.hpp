@@ -158,7 +158,10 @@ public:
 private:
   template <class F, class... Arguments> friend auto spawn(F &&, Arguments &&...);
 
-  explicit Task(lull_task *task) noexcept : task_(task) { __builtin_assume(task != nullptr); }
+  explicit Task(lull_task *task) noexcept : task_(task) {
+    if (!task)
+      __builtin_unreachable();
+  }
   lull_task *need() const { return task_.need(EINVAL, "the task's handle is empty"); }
 
   detail::Handle<lull_task, detail::abandon<T>> task_;

@@ -1,6 +1,7 @@
 #include "AwaitGraph.h"
 
 #include "Marks.h"
+#include "Names.h"
 #include "lull/abi.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -68,21 +69,40 @@ bool AwaitGraph::suspends(const Function &F) const {
   return nodeOf(&F) && !Unlowerable.contains(&F);
 }
 
-// The C and C++ libraries are never lowered, so a wait beneath one keeps its stack either way.
+/// Other instances of the C++ library's templates may be in a file that is lowered.
+static bool isInCxxLibrary(const Function &F) {
+  if (!F.getName().starts_with("_Z"))
+    return false;
+  std::string Name = sourceName(F);
+  StringRef Arguments = StringRef(Name).split('<').second;
+  return StringRef(Name).starts_with("std::") &&
+         (Arguments.empty() || Arguments.starts_with("<") || Arguments.starts_with("char") ||
+          Arguments.starts_with("wchar_t"));
+}
+
+/// The system's libraries are never lowered, so a wait beneath one keeps its stack either way.
+static bool isInSystemLibrary(const Function &F, const TargetLibraryInfoImpl &Library) {
+  static constexpr StringLiteral Prefixes[] = {"lull_",    "__cxa_",  "_Unwind_", "__assert",
+                                               "__ubsan_", "__asan_", "__tsan_",  "__stack_chk_",
+                                               "pthread_", "__isoc"};
+  static constexpr StringLiteral Names[] = {
+      "abort", "exit", "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "__dynamic_cast"};
+  LibFunc Known{};
+  return Library.getLibFunc(F, Known) || is_contained(Names, F.getName()) ||
+         any_of(Prefixes, [&](StringRef Prefix) { return F.getName().starts_with(Prefix); }) ||
+         isInCxxLibrary(F);
+}
+
 bool AwaitGraph::isHarmless(const CallBase &Call, const Function *Callee) const {
   if (Call.hasFnAttr(Attribute::NoCallback) || Call.onlyReadsMemory() ||
       Call.onlyAccessesInaccessibleMemOrArgMem())
     return true;
   if (!Callee || !Callee->isDeclaration())
     return false;
-  StringRef Name = Callee->getName();
-  LibFunc Known{};
-  return Library.getLibFunc(*Callee, Known) ||
-         any_of(ArrayRef<StringRef>{"lull_", "__cxa_", "_Unwind_", "__assert", "__ubsan_",
-                                    "__asan_", "__tsan_", "__stack_chk_", "_ZSt9terminatev"},
-                [&](StringRef Prefix) { return Name.starts_with(Prefix); }) ||
-         is_contained({"abort", "exit", "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk"},
-                      Name);
+  auto [Entry, IsNew] = InSystemLibrary.try_emplace(Callee);
+  if (IsNew)
+    Entry->second = isInSystemLibrary(*Callee, Library);
+  return Entry->second;
 }
 
 std::optional<AwaitReason> AwaitGraph::reasonFor(const CallBase &Call) const {

@@ -68,6 +68,7 @@ private:
 
   bool AllCalls;
   llvm::TargetLibraryInfoImpl Library;
+  mutable llvm::DenseMap<const llvm::Function *, bool> InSystemLibrary;
   llvm::DenseSet<const llvm::Function *> Unlowerable;
   llvm::MapVector<llvm::Function *, Node> Nodes;
   /// The types of the suspending functions whose address is taken.

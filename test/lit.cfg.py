@@ -2,6 +2,7 @@
 
 import os
 import re
+import platform
 import shlex
 import subprocess
 
@@ -18,6 +19,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["HOME"] = os.path.expanduser("~")
 config.available_features.add(f"llvm-{config.llvm_version}")
+config.available_features.add(platform.machine())
 
 # A plugin cannot read the bitcode of a newer LLVM.
 for name in ("CARGO_HOME", "RUSTUP_HOME"):

@@ -8,6 +8,7 @@ declare i32 @lull_sleep(i64)
 declare void @marked() "lull-async"
 declare void @unmarked()
 declare i64 @strlen(ptr)
+declare void @_ZSt20__throw_length_errorPKc(ptr)
 declare void @lull_task_drop(ptr)
 
 @alias = alias void (), ptr @a_runtime
@@ -69,6 +70,7 @@ define void @i_external() {
 
 define void @j_harmless(ptr %p) {
   call i64 @strlen(ptr %p)
+  call void @_ZSt20__throw_length_errorPKc(ptr %p)
   call void @lull_task_drop(ptr %p)
   call void @k_marked_but_never_waits()
   ret void

@@ -2,7 +2,6 @@
 
 #include "Attributes.h"
 #include "Descriptor.h"
-#include "Forms.h"
 #include "Marks.h"
 #include "TailCycles.h"
 
@@ -75,7 +74,7 @@ static Function *createCode(const FunctionPlan &Plan, const Body &Shape, Runtime
        {StringRef(marks::Async), StringRef(marks::SourceName), StringRef("wasm-export-name")})
     Code->removeFnAttr(Name);
   Code->addFnAttr(marks::Lowered);
-  if (savesSelector(F, Plan.States))
+  if (Plan.SavesSelector)
     Code->addFnAttr(Attribute::NoInline);
   return Code;
 }

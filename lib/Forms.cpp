@@ -1,6 +1,7 @@
 #include "Forms.h"
 
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,91 +13,131 @@ namespace {
 
 // In IR instructions.
 constexpr unsigned LargestSpecialised = 800;
-constexpr unsigned SmallestAllowance = 4000;
-/// Past the smallest, the allowance is this fraction of the module.
-constexpr unsigned AllowanceDivisor = 16;
 /// What saving, restoring and finishing inline add to a function.
 constexpr unsigned FixedCost = 30;
 
-/// Adds the functions that await in a loop or call themselves, and what those calls reach.
-void noteRepeatedAwaits(Function &F, const AwaitGraph &Graph, DenseSet<const Function *> &Hot) {
-  for (auto Component = scc_begin(&F); !Component.isAtEnd(); ++Component) {
-    bool Repeats = Component.hasCycle();
-    for (BasicBlock *Block : *Component) {
-      for (Instruction &I : *Block) {
-        auto *Call = dyn_cast<CallBase>(&I);
-        if (Call && (Repeats || calleeOf(*Call) == &F) && Graph.reasonFor(*Call))
-          for (const Function *Involved : {&F, calleeOf(*Call)})
-            Hot.insert(Involved);
+/// The extra code that a module may have: some instructions, or a fraction of its own if that is
+/// more.
+struct Allowance {
+  unsigned Least;
+  unsigned Divisor;
+};
+constexpr Allowance ForBusy{16000, 4};
+constexpr Allowance ForOthers{3000, 32};
+
+void forEachAwait(BasicBlock &Block, const AwaitGraph &Graph,
+                  function_ref<void(Function *Callee)> Visit) {
+  for (Instruction &I : Block)
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && Graph.reasonFor(*Call))
+      Visit(calleeOf(*Call));
+}
+
+/// The functions that await in a loop or call themselves, and those that such awaits reach.
+DenseSet<const Function *> findBusy(ArrayRef<Function *> Candidates, const AwaitGraph &Graph) {
+  DenseSet<const Function *> Busy;
+  SetVector<Function *> Repeated;
+  auto Reach = [&](Function *Callee) {
+    if (Graph.nodeOf(Callee))
+      Repeated.insert(Callee);
+  };
+  for (Function *F : Candidates) {
+    if (F->hasFnAttribute(Attribute::Hot))
+      Reach(F);
+    for (auto Component = scc_begin(F); !Component.isAtEnd(); ++Component) {
+      bool InCycle = Component.hasCycle();
+      for (BasicBlock *Block : *Component) {
+        forEachAwait(*Block, Graph, [&](Function *Callee) {
+          if (InCycle || Callee == F) {
+            Busy.insert(F);
+            Reach(Callee);
+          }
+        });
       }
     }
   }
+  for (size_t Next = 0; Next != Repeated.size(); ++Next) {
+    Busy.insert(Repeated[Next]);
+    for (BasicBlock &Block : *Repeated[Next])
+      forEachAwait(Block, Graph, Reach);
+  }
+  return Busy;
 }
 
 } // namespace
 
 Investment lull::chooseSpecialised(Module &M, const AwaitGraph &Graph, const Options &Opts) {
-  struct Candidate {
-    Function *F;
-    unsigned Cost;
-  };
-  std::vector<Candidate> Candidates;
   Investment Chosen;
-  DenseSet<const Function *> Hot;
+  SmallVector<Function *> Candidates;
+  DenseMap<const Function *, unsigned> Sizes;
   for (const auto &[F, Node] : Graph.functions()) {
     if (F->hasOptNone() || Opts.Form == Options::FormChoice::General)
       continue;
-    unsigned Size = F->getInstructionCount();
+    unsigned Size = Sizes[F] = F->getInstructionCount();
     if (Opts.Form == Options::FormChoice::Specialised) {
       Chosen.Specialised.insert(F);
       Chosen.Busy.push_back(F);
     } else if (Node.Sureness != Certainty::Possible && Size <= LargestSpecialised &&
                !F->hasOptSize() && !F->hasFnAttribute(Attribute::Cold)) {
-      Candidates.push_back({F, Size + FixedCost});
-      noteRepeatedAwaits(*F, Graph, Hot);
+      Candidates.push_back(F);
     }
   }
   if (Candidates.empty())
     return Chosen;
 
-  auto Rank = [&](const Candidate &C) {
-    return std::tuple(!C.F->hasFnAttribute(Attribute::Hot), !Hot.contains(C.F), C.Cost);
-  };
-  stable_sort(Candidates, [&](const Candidate &Left, const Candidate &Right) {
-    return Rank(Left) < Rank(Right);
-  });
-  unsigned Allowance = std::max(SmallestAllowance, M.getInstructionCount() / AllowanceDivisor);
-  for (const Candidate &C : Candidates) {
-    if (C.Cost <= Allowance) {
-      Allowance -= C.Cost;
-      Chosen.Specialised.insert(C.F);
-      if (Hot.contains(C.F))
-        Chosen.Busy.push_back(C.F);
-    }
+  DenseSet<const Function *> Busy = findBusy(Candidates, Graph);
+  stable_sort(Candidates,
+              [&](Function *Left, Function *Right) { return Sizes[Left] < Sizes[Right]; });
+  unsigned Whole = M.getInstructionCount();
+  unsigned LeftForBusy = std::max(ForBusy.Least, Whole / ForBusy.Divisor);
+  unsigned LeftForOthers = std::max(ForOthers.Least, Whole / ForOthers.Divisor);
+  for (Function *F : Candidates) {
+    // Under calls=all, a loop around an indirect call is little evidence of anything.
+    bool IsBusy =
+        Busy.contains(F) && (!Opts.AllCalls || Graph.nodeOf(F)->Sureness == Certainty::Proven);
+    unsigned &Left = IsBusy ? LeftForBusy : LeftForOthers;
+    unsigned Cost = Sizes[F] + FixedCost;
+    if (Cost > Left)
+      continue;
+    Left -= Cost;
+    Chosen.Specialised.insert(F);
+    if (IsBusy)
+      Chosen.Busy.push_back(F);
   }
   return Chosen;
 }
 
-bool lull::savesSelector(const Function &F, ArrayRef<Await> States) {
+bool lull::savesSelector(Function &F, ArrayRef<Await> States, Flow &Order) {
   if (none_of(States, [](const Await &A) { return A.InHandler; }))
     return false;
-  return any_of(instructions(F), [](const Instruction &I) {
-    const auto *Call = dyn_cast<IntrinsicInst>(&I);
-    return Call && Call->getIntrinsicID() == Intrinsic::eh_typeid_for;
-  });
+  // Follows whatever meets a type's number back to the landing pads.
+  SetVector<Value *> Sources;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+        Call && Call->getIntrinsicID() == Intrinsic::eh_typeid_for)
+      Sources.insert(Call->user_begin(), Call->user_end());
+  for (size_t Next = 0; Next != Sources.size(); ++Next) {
+    auto *I = dyn_cast<Instruction>(Sources[Next]);
+    if (!I)
+      continue;
+    bool IsRoot = isa<LandingPadInst, IntrinsicInst>(I);
+    if (Order.mayCrossAwait(*I) || !(IsRoot || isa<ICmpInst, PHINode, ExtractValueInst>(I)))
+      return true;
+    if (!IsRoot)
+      Sources.insert(I->value_op_begin(), I->value_op_end());
+  }
+  return false;
 }
 
-bool lull::canClone(const Function &F, ArrayRef<Await> States) {
-  return !savesSelector(F, States) && none_of(F, [](const BasicBlock &Block) {
-    return Block.hasAddressTaken();
-  }) && none_of(instructions(F), [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    // Assembly may define labels, which a second copy would define again.
-    return Call &&
-           (Call->cannotDuplicate() ||
-            (Call->isInlineAsm() &&
-             StringRef(cast<InlineAsm>(Call->getCalledOperand())->getAsmString()).contains(':')));
-  });
+bool lull::canClone(const Function &F) {
+  return none_of(F, [](const BasicBlock &Block) { return Block.hasAddressTaken(); }) &&
+         none_of(instructions(F), [](const Instruction &I) {
+           const auto *Call = dyn_cast<CallBase>(&I);
+           // Assembly may define labels, which a second copy would define again.
+           return Call && (Call->cannotDuplicate() ||
+                           (Call->isInlineAsm() &&
+                            StringRef(cast<InlineAsm>(Call->getCalledOperand())->getAsmString())
+                                .contains(':')));
+         });
 }
 
 SlotLimits lull::slotLimits(const FunctionPlan &Plan) {

@@ -15,11 +15,11 @@ struct Investment {
 Investment chooseSpecialised(llvm::Module &M, const AwaitGraph &Graph, const Options &Opts);
 
 /// Whether a second copy of the body would behave like the first.
-bool canClone(const llvm::Function &F, llvm::ArrayRef<Await> States);
+bool canClone(const llvm::Function &F);
 
 /// Whether a landing pad's selector may be saved in a frame. Its values are private to a function,
 /// so the body must be neither cloned nor inlined.
-bool savesSelector(const llvm::Function &F, llvm::ArrayRef<Await> States);
+bool savesSelector(llvm::Function &F, llvm::ArrayRef<Await> States, Flow &Order);
 
 SlotLimits slotLimits(const FunctionPlan &Plan);
 

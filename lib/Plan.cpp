@@ -87,7 +87,8 @@ static std::optional<FunctionPlan> planFunction(Function &F, const AwaitGraph &G
       Plan.LoopEntries[L->getHeader()] = Before;
   }
 
-  bool Specialise = MaySpecialise && B.isTunedTarget() && canClone(F, Plan.States);
+  Plan.SavesSelector = savesSelector(F, Plan.States, Order);
+  bool Specialise = MaySpecialise && B.isTunedTarget() && !Plan.SavesSelector && canClone(F);
   Plan.Shape = Plan.States.empty() ? Form::Frameless
                : Specialise        ? Form::Specialised
                                    : Form::General;

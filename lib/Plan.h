@@ -31,6 +31,7 @@ struct FunctionPlan {
   std::vector<Await> LastActs;
   llvm::SmallVector<llvm::CallInst *, 0> MustTailAwaits;
   bool HasMustTailCall = false;
+  bool SavesSelector = false;
   std::vector<Local> Locals;
   PinnedBlock Pins;
   FrameLayout Layout;

@@ -251,7 +251,7 @@ private:
   bool savesInline() const { return Inline && Layout.Size <= abi::largest_small_block; }
 
   void buildSave() {
-    B.SetInsertPoint(Save = B.newBlock("save"));
+    B.SetInsertPoint(Out.Save = Save = B.newBlock("save"));
     size_t Count = Plan.States.size();
     for (const Slot &S : Layout.Slots)
       SlotInputs.push_back(B.CreatePHI(S.Type, Count, "slot"));

@@ -26,6 +26,7 @@ struct Rewritten {
   llvm::Value *HandedResult = nullptr;
   /// The returns after which the activation is over.
   llvm::SmallVector<llvm::WeakVH, 2> Finishing;
+  llvm::BasicBlock *Save = nullptr;
   /// The return after saving the frame. Any other passes a callee's outcome on.
   llvm::ReturnInst *Saving = nullptr;
   /// Whether saving a resumed frame also ends the suspension, as its caller would.

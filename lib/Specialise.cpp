@@ -22,6 +22,28 @@ static void emitInlineFinish(RuntimeBuilder &B, Value *Frame, uint64_t FrameSize
   B.CreateRetVoid();
 }
 
+/// Gives each await its own copy of the saving block, which by now is a few stores.
+static void saveAtEachAwait(BasicBlock &Save) {
+  for (BasicBlock *Suspend : SmallVector<BasicBlock *>(predecessors(&Save))) {
+    BasicBlock *Own = BasicBlock::Create(Save.getContext(), "save", Save.getParent(), &Save);
+    ValueToValueMapTy Copies;
+    for (Instruction &I : Save) {
+      if (auto *Phi = dyn_cast<PHINode>(&I)) {
+        Copies[Phi] = Phi->removeIncomingValue(Suspend, /*DeletePHIIfEmpty=*/false);
+        continue;
+      }
+      Instruction *Copy = I.clone();
+      Copy->insertInto(Own, Own->end());
+      RemapInstruction(Copy, Copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+      Copies[&I] = Copy;
+      if (auto *Store = dyn_cast<StoreInst>(Copy);
+          Store && isa<PoisonValue>(Store->getValueOperand()))
+        Store->eraseFromParent();
+    }
+    Suspend->getTerminator()->replaceSuccessorWith(&Save, Own);
+  }
+}
+
 /// Only saving writes a slot, and a return follows; so what was loaded from one is still there.
 static void skipUnchangedSlots(Function &Resume, const FrameLayout &Layout) {
   auto SlotAt = [&](const Value *Address) -> std::optional<int64_t> {
@@ -96,7 +118,13 @@ static Function *makeResumeCopy(const FunctionPlan &Plan, const Body &Own, const
       emitEndOfResume(B, Own, Frame, Returned);
     }
   }
+  WeakVH Save(Copies.lookup(Parts.Save));
   tidy(*Resume);
+  // With one await, it has merged into that await's block.
+  if (Save && Parts.SavingEndsChain) {
+    saveAtEachAwait(*cast<BasicBlock>(Save));
+    tidy(*Resume);
+  }
   skipUnchangedSlots(*Resume, Plan.Layout);
   dropStaleLocations(*Resume, &Resume->getEntryBlock());
   return Resume;

@@ -155,6 +155,7 @@ void sweep_without_tasks() {
 } // namespace
 
 void *obtain(size_t size) {
+  KeptErrno kept;
   Process &shared = process();
   __atomic_store_n(&shared.allocator_was_used, true, __ATOMIC_RELAXED);
   auto *custom = shared.allocator.allocate;
@@ -167,6 +168,7 @@ void *obtain(size_t size) {
 }
 
 void give_back(void *memory, size_t size) {
+  KeptErrno kept;
   const lull_allocator &allocator = process().allocator;
   if (allocator.allocate)
     allocator.release(memory, size, allocator.context);

@@ -8,6 +8,7 @@
 #include <lull/abi.h>
 #include <lull/lull.h>
 
+#include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -273,6 +274,17 @@ inline Task *current_task() {
 
 /// Runs the cleanup when this thread ends, latest first, and before pooled memory goes.
 void at_thread_exit(Cleanup *cleanup);
+
+/// Keeps the runtime's own calls from showing in `errno`.
+class KeptErrno {
+public:
+  KeptErrno() = default;
+  KeptErrno(const KeptErrno &) = delete;
+  ~KeptErrno() { errno = saved; }
+
+private:
+  int saved = errno;
+};
 
 /// Prints "lull: " and the message, and aborts.
 [[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void fatal(const char *format, ...);

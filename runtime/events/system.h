@@ -33,15 +33,4 @@ private:
   bool none;
 };
 
-/// Keeps the loop's own system calls from showing in `errno`.
-class KeptErrno {
-public:
-  KeptErrno() = default;
-  KeptErrno(const KeptErrno &) = delete;
-  ~KeptErrno() { errno = saved; }
-
-private:
-  int saved = errno;
-};
-
 } // namespace lull::rt

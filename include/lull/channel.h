@@ -35,7 +35,8 @@ LULL_API void lull_channel_close(lull_channel *channel);
 LULL_API bool lull_channel_closed(lull_channel *channel);
 
 /* Discards the items that are left; if they own anything, close and drain with try_recv first.
- * Fatal while a task waits on the channel. Null is ignored. */
+ * Fatal while a task waits on the channel. Any thread may free it once no call is under way. Null
+ * is ignored. */
 LULL_API void lull_channel_free(lull_channel *channel);
 
 /* ---- Across threads ---- */

@@ -3,6 +3,8 @@
 // or the ended tasks that set it off.
 #include "core/memory.h"
 
+#include "core/atomics.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,10 +20,13 @@ struct alignas(abi::grain) Chunk {
   char *blocks() { return reinterpret_cast<char *>(this + 1); }
 };
 
+/// Only its own thread touches the list. So another thread that gives it back just clears `owner`,
+/// as its own does when it ends, and whichever of the two comes second frees it.
 struct alignas(abi::grain) LoneBlock {
   LoneBlock *next;
-  /// What points to this block, or null once its thread has ended.
+  /// What points to this block.
   LoneBlock **link;
+  Atomic<Thread *> owner;
   /// Counts this header.
   size_t size;
 };
@@ -152,6 +157,32 @@ void sweep_without_tasks() {
   release_unused_chunks();
 }
 
+void free_own(LoneBlock *block) {
+  *block->link = block->next;
+  if (block->next)
+    block->next->link = block->link;
+  rt::give_back(block, block->size);
+}
+
+void disown(LoneBlock *block) {
+  if (!block->owner.exchange(nullptr))
+    rt::give_back(block, block->size);
+}
+
+/// Frees the lone blocks that other threads have given back. Those that stay put off the next time.
+void reap_lone_blocks() {
+  Thread &self = thread();
+  self.lones_until_reaping = 0;
+  for (LoneBlock **place = &self.lone_blocks; LoneBlock *block = *place;) {
+    if (block->owner.load()) {
+      ++self.lones_until_reaping;
+      place = &block->next;
+    } else {
+      free_own(block);
+    }
+  }
+}
+
 } // namespace
 
 void *obtain(size_t size) {
@@ -180,9 +211,12 @@ void *obtain_lone(size_t size) {
   if (size > PTRDIFF_MAX)
     fatal("out of memory: %zu bytes were refused", size);
   current_task();
+  if (thread().lones_until_reaping-- == 0)
+    reap_lone_blocks();
   auto *block = static_cast<LoneBlock *>(obtain(sizeof(LoneBlock) + size));
   LoneBlock *&first = thread().lone_blocks;
-  *block = {first, &first, sizeof(LoneBlock) + size};
+  *block = {first, &first, {}, sizeof(LoneBlock) + size};
+  block->owner.poke(&thread());
   if (first)
     first->link = &block->next;
   first = block;
@@ -193,9 +227,10 @@ void give_back_lone(void *memory) {
   if (!memory)
     return;
   LoneBlock *block = static_cast<LoneBlock *>(memory) - 1;
-  if (block->link && (*block->link = block->next))
-    block->next->link = block->link;
-  give_back(block, block->size);
+  if (block->owner.peek() == &thread())
+    free_own(block);
+  else
+    disown(block);
 }
 
 void *refill(unsigned size_class) {
@@ -255,9 +290,10 @@ void release_all_memory() {
     give_back(chunk);
   }
   give_back_lone(self.result_buffer);
-  // Another thread may free a channel once it has joined this one.
-  for (LoneBlock *block = self.lone_blocks; block; block = block->next)
-    block->link = nullptr;
+  while (LoneBlock *block = self.lone_blocks) {
+    self.lone_blocks = block->next;
+    disown(block);
+  }
 }
 
 size_t bytes_in_use() {

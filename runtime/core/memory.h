@@ -11,7 +11,7 @@ void give_back(void *memory, size_t size);
 
 /// The same for a block that belongs to this thread, so that `visit_memory` finds it.
 void *obtain_lone(size_t size);
-/// Null is ignored.
+/// From any thread. Null is ignored.
 void give_back_lone(void *memory);
 
 void *refill(unsigned size_class);

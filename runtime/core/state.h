@@ -210,6 +210,8 @@ struct Thread {
   size_t sweep_at;
   size_t tasks_at_last_growth;
   LoneBlock *lone_blocks;
+  /// Lone blocks to hand out before looking for those that other threads have given back.
+  size_t lones_until_reaping;
   size_t large_bytes;
   /// Blocks from `lull_allocate`, which may outlive every task.
   size_t lent_blocks;

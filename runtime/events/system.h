@@ -1,7 +1,7 @@
 // What an idle loop needs from the operating system.
 #pragma once
 
-#include "events/atomics.h"
+#include "core/atomics.h"
 
 #include <errno.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 // A hash table from numbers to numbers, for the length of one report.
 #pragma once
 
-#include "events/atomics.h"
+#include "core/atomics.h"
 
 namespace lull::rt {
 

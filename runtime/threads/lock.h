@@ -1,7 +1,7 @@
 // Native locks, and state that all the threads of the process share.
 #pragma once
 
-#include "events/atomics.h"
+#include "core/atomics.h"
 
 #include <pthread.h>
 

@@ -224,4 +224,23 @@ TEST_F(Threads, SharedChannelLosesAndRepeatsNothing) {
   }
 }
 
+TEST_F(Threads, ChannelsAreFreedElsewhereWhileTheirThreadMakesMoreAndEnds) {
+  constexpr int count = 2000;
+  lull_shared_channel *made = lull_shared_channel_new(sizeof(void *), 8);
+  std::thread maker([made] {
+    for (int i = 0; i < count; ++i) {
+      void *channel = lull_channel_new(1, 1);
+      EXPECT_EQ(lull_shared_channel_send(made, static_cast<void *>(&channel)), 0);
+      lull_channel_free(lull_channel_new(1, 1));
+    }
+  });
+  for (int i = 0; i < count; ++i) {
+    lull_channel *channel = nullptr;
+    EXPECT_EQ(lull_shared_channel_recv(made, static_cast<void *>(&channel)), 0);
+    lull_channel_free(channel);
+  }
+  maker.join();
+  lull_shared_channel_free(made);
+}
+
 } // namespace

@@ -113,8 +113,8 @@ LULL_WAITS int lull_park_wait(lull_park *park);
 LULL_API void lull_park_drop(lull_park *park);
 
 /* Makes a park, calls reg(waker, ctx) with a waker that `reg` then owns, and waits on the park.
- * `reg` must return, not throw. */
-LULL_WAITS int lull_park_with(void (*reg)(lull_waker *waker, void *ctx), void *ctx);
+ * If `reg` throws, the park is dropped. */
+LULL_WAITS_OR_THROWS int lull_park_with(void (*reg)(lull_waker *waker, void *ctx), void *ctx);
 
 /* True for the one call that woke a live park: its wait then returns 0, and sees what this thread
  * wrote before the call. Any other call does nothing. The waker is not consumed. Signal handlers

@@ -1,6 +1,7 @@
 // Parks and wakers. The numbered rules are in park.h.
 #include "sync/park.h"
 
+#include "core/pins.h"
 #include "sync/any.h"
 
 using namespace lull;
@@ -104,6 +105,18 @@ bool enlist_in(lull_park *park, Waiter *waiter) {
   return true;
 }
 
+/// Holds a new park among the task's pins, so that an exception or a longjmp drops it.
+[[gnu::noinline]] ApartPin *pin_new_park() {
+  auto *pin = static_cast<ApartPin *>(push_pin(sizeof(ApartPin), Pin::apart));
+  pin->finalise = [](FinalisedPin *self) {
+    if (void *park = static_cast<ApartPin *>(self)->memory)
+      consume(static_cast<lull_park *>(park));
+  };
+  pin->length = 0;
+  pin->memory = new_park(sizeof(lull_park), 1);
+  return pin;
+}
+
 constexpr lull_wait_kind park_kind{
     .wait = Wait::park,
     .check = [](int64_t park) { return int(is_woken(subject_as<lull_park>(park))); },
@@ -191,8 +204,11 @@ int lull_park_wait(lull_park *park) { return wait_on_park(park, Wait::park); }
 void lull_park_drop(lull_park *park) { consume(park); }
 
 LULL_ASYNC int lull_park_with(void (*reg)(lull_waker *, void *), void *ctx) {
-  lull_park *park = new_park(sizeof(lull_park), 1);
+  ApartPin *pin = pin_new_park();
+  auto *park = static_cast<lull_park *>(pin->memory);
   reg(as_waker(park), ctx);
+  pin->memory = nullptr;
+  unpin_to(thread().task, pin->below);
   return wait_on_park(park, Wait::park);
 }
 

@@ -5,6 +5,7 @@
 #include "sync/any.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <unistd.h>
 
 using namespace lull;
@@ -40,6 +41,17 @@ Descriptors &this_table() {
   return *source.table;
 }
 
+Descriptors *existing_table() {
+  return thread().events ? thread().events->descriptors.table : nullptr;
+}
+
+/// Parent and child would take each other's events and undo each other's registrations.
+void part_after_fork() {
+  KeptErrno kept;
+  if (Descriptors *table = existing_table(); table && table->poller)
+    poller::part_from_parent(table->poller);
+}
+
 void add_page(Descriptors &table, size_t page) {
   if (page >= table.page_count) {
     size_t count = 2 * page + 1;
@@ -52,19 +64,10 @@ void add_page(Descriptors &table, size_t page) {
     table.pages[page][i].fd = int(page * Descriptors::page_size + i);
 }
 
-int check_now(int fd, short events) {
-  KeptErrno kept;
-  pollfd request{fd, events, 0};
-  while (poll(&request, 1, 0) < 0)
-    if (errno != EINTR)
-      return -errno;
-  return fd < 0 || (request.revents & POLLNVAL) ? -EBADF : request.revents != 0;
-}
-
 template <Direction direction>
 constexpr lull_wait_kind descriptor_kind{
     .wait = Wait::descriptor,
-    .check = [](int64_t fd) { return check_now(int(fd), direction == reading ? POLLIN : POLLOUT); },
+    .check = [](int64_t fd) { return check_now(int(fd), direction); },
     .enlist = [](Waiter *branch,
                  int64_t fd) { return enlist_on(descriptor_of(int(fd)), direction, branch); },
     .epoch = [](int64_t fd) { return descriptor_of(int(fd)).epoch; },
@@ -80,9 +83,22 @@ Descriptor &rt::descriptor_of(int fd) {
   return *table.find(fd);
 }
 
+int rt::check_now(int fd, Direction direction) {
+  KeptErrno kept;
+  pollfd request{fd, short(direction == reading ? POLLIN : POLLOUT), 0};
+  while (poll(&request, 1, 0) < 0)
+    if (errno != EINTR)
+      return -errno;
+  return fd < 0 || (request.revents & POLLNVAL) ? -EBADF : request.revents != 0;
+}
+
 int rt::start_poller() {
   Descriptors &table = this_table();
-  return table.poller ? 0 : poller::open(&table.poller);
+  if (table.poller)
+    return 0;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, part_after_fork); });
+  return poller::open(&table.poller);
 }
 
 int rt::enlist_on(Descriptor &descriptor, Direction direction, Waiter *waiter) {
@@ -114,7 +130,7 @@ lull_wait lull_wait_read(int fd) { return {&descriptor_kind<reading>, fd}; }
 lull_wait lull_wait_write(int fd) { return {&descriptor_kind<writing>, fd}; }
 
 int lull_close(int fd) {
-  Descriptors *table = thread().events ? thread().events->descriptors.table : nullptr;
+  Descriptors *table = existing_table();
   if (Descriptor *descriptor = table ? table->find(fd) : nullptr)
     retire(*descriptor);
   // An interrupted close has still released the descriptor.

@@ -27,8 +27,12 @@ struct Descriptor {
   bool owned : 1;
   /// A read may now stop short of what there is to read: the end of the stream, or urgent data.
   bool has_mark : 1;
+  /// A read may also stop short with no event to say so, as at descriptors in a Unix stream.
+  bool hides_marks : 1;
+  bool is_doubted : 1;
   /// For a socket: the directions that are worth trying.
   uint8_t ready;
+  Descriptor *next_doubted;
 
   uint8_t wanted() const {
     return (waiters[reading].first ? bit(reading) : 0) |
@@ -43,6 +47,9 @@ struct Descriptors {
   Poller *poller;
   Descriptor **pages;
   size_t page_count;
+  /// Sockets that hide marks and were taken as drained. A poller that reports only edges must
+  /// look at these again, soon and before it sleeps.
+  Descriptor *doubted;
 
   /// Null if there is no record.
   Descriptor *find(int fd) const {
@@ -53,6 +60,9 @@ struct Descriptors {
 
 /// The record of a descriptor that is open.
 Descriptor &descriptor_of(int fd);
+
+/// Asks the system. Returns as `lull_wait_kind::check`.
+int check_now(int fd, Direction direction);
 
 /// Opens this thread's poller if need be. Returns 0 or a negative errno.
 int start_poller();
@@ -67,6 +77,17 @@ inline void join_watched(Descriptor &descriptor, Direction direction, Waiter *wa
   expect_events();
   waiter->payload.pointer = &descriptor;
   append(descriptor.waiters[direction], waiter);
+}
+
+/// After a short read, which saves the call that would say that the socket is drained.
+inline void take_as_drained(Descriptor &descriptor) {
+  descriptor.ready &= ~bit(reading);
+  if (!descriptor.hides_marks || descriptor.is_doubted)
+    return;
+  Descriptors &table = *thread().events->descriptors.table;
+  descriptor.is_doubted = true;
+  descriptor.next_doubted = table.doubted;
+  table.doubted = &descriptor;
 }
 
 /// Returns as `lull_wait_kind::enlist`.

@@ -14,6 +14,9 @@ namespace lull::rt::poller {
 int open(Poller **made);
 void close(Poller *self);
 
+/// In a forked child: stops sharing anything with the parent. It only makes system calls.
+void part_from_parent(Poller *self);
+
 /// A waiter is about to join in that direction. From now on, report the descriptor when it is ready
 /// for any of its waiters. An owned one need only be reported when it becomes so, since its user
 /// has seen it not ready. Returns as `lull_wait_kind::enlist`.

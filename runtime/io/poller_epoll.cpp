@@ -8,6 +8,8 @@
 
 #ifdef LULL_USE_EPOLL
 
+#include "io/renew.h"
+
 #include <limits.h>
 #include <poll.h>
 #include <sys/epoll.h>
@@ -22,6 +24,9 @@ struct Poller {
   int epoll;
   /// Edge-triggered, so it never needs reading.
   int bell;
+  /// A fork has emptied the set. Most children soon call exec, so only a wait fills it again.
+  bool is_forked;
+  unsigned polls_in_doubt;
   int count;
   epoll_event events[batch];
 };
@@ -54,6 +59,13 @@ int subscribe(Poller *self, Descriptor &descriptor, uint8_t directions) {
   return 0;
 }
 
+void subscribe_waiters(Poller *self, Descriptor &descriptor) {
+  if (!descriptor.wanted())
+    return;
+  if (int found = subscribe(self, descriptor, descriptor.wanted()))
+    report(descriptor, found < 0 ? found : 0);
+}
+
 void handle(Poller *self, Descriptor &descriptor, uint32_t events) {
   if (events & (failure | marks))
     descriptor.has_mark = true;
@@ -61,21 +73,55 @@ void handle(Poller *self, Descriptor &descriptor, uint32_t events) {
     report(descriptor, reading, 0);
   if (events & (EPOLLOUT | failure))
     report(descriptor, writing, 0);
-  if (descriptor.owned || !descriptor.wanted())
+  if (!descriptor.owned)
+    subscribe_waiters(self, descriptor);
+}
+
+void subscribe_all_again(Poller *self, Descriptors &table) {
+  for (size_t fd = 0; fd < table.page_count * Descriptors::page_size; ++fd)
+    if (Descriptor *descriptor = table.find(int(fd))) {
+      descriptor->watched = 0;
+      subscribe_waiters(self, *descriptor);
+    }
+}
+
+/// Reports the doubted sockets that are readable. While events keep coming, so will most of theirs,
+/// and putting this off saves a call for each read.
+void settle_doubts(Poller *self, Descriptors &table) {
+  constexpr unsigned most_polls = 128;
+  if (self->count > 0 && ++self->polls_in_doubt < most_polls)
     return;
-  if (int found = subscribe(self, descriptor, descriptor.wanted()))
-    report(descriptor, found < 0 ? found : 0);
+  self->polls_in_doubt = 0;
+  while (Descriptor *descriptor = table.doubted) {
+    table.doubted = descriptor->next_doubted;
+    descriptor->is_doubted = false;
+    if (descriptor->owned && check_now(descriptor->fd, reading) != 0)
+      report(*descriptor, reading, 0);
+  }
+}
+
+bool may_sleep(Poller *self) {
+  return !self->is_forked && !thread().events->descriptors.table->doubted;
+}
+
+int new_epoll() { return epoll_create1(EPOLL_CLOEXEC); }
+
+int new_bell() { return eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK); }
+
+bool hang_bell(Poller *self) {
+  epoll_event event{EPOLLIN | EPOLLET, {.u64 = bell_tag}};
+  return epoll_ctl(self->epoll, EPOLL_CTL_ADD, self->bell, &event) == 0;
 }
 
 } // namespace
 
 int poller::open(Poller **made) {
   auto *self = heap_block<Poller>();
-  self->epoll = epoll_create1(EPOLL_CLOEXEC);
-  self->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  epoll_event event{EPOLLIN | EPOLLET, {.u64 = bell_tag}};
-  if (self->epoll < 0 || self->bell < 0 ||
-      epoll_ctl(self->epoll, EPOLL_CTL_ADD, self->bell, &event) != 0) {
+  self->epoll = new_epoll();
+  self->bell = new_bell();
+  self->is_forked = false;
+  self->polls_in_doubt = 0;
+  if (self->epoll < 0 || self->bell < 0 || !hang_bell(self)) {
     int error = errno;
     close(self);
     return -error;
@@ -88,6 +134,15 @@ void poller::close(Poller *self) {
   ::close(self->bell);
   ::close(self->epoll);
   free(self);
+}
+
+void poller::part_from_parent(Poller *self) {
+  ::close(self->epoll);
+  move_to_number(new_epoll(), self->epoll);
+  ::close(self->bell);
+  move_to_number(new_bell(), self->bell);
+  hang_bell(self);
+  self->is_forked = true;
 }
 
 int poller::watch(Poller *self, Descriptor &descriptor, Direction direction) {
@@ -106,6 +161,12 @@ void poller::forget(Poller *self, Descriptor &descriptor) {
 
 void poller::wait(Poller *self, int64_t timeout) {
   KeptErrno kept;
+  if (!may_sleep(self))
+    timeout = 0;
+  if (self->is_forked) [[unlikely]] {
+    self->is_forked = false;
+    subscribe_all_again(self, *thread().events->descriptors.table);
+  }
   // epoll_wait counts whole milliseconds. It takes those, and ppoll the rest at the next call.
   if (timeout > 0 && timeout < millisecond) {
     pollfd request{self->epoll, POLLIN, 0};
@@ -119,6 +180,8 @@ void poller::wait(Poller *self, int64_t timeout) {
 }
 
 void poller::dispatch(Poller *self, Descriptors &table) {
+  if (table.doubted)
+    settle_doubts(self, table);
   // Busy sockets are reported again and again, so stop once each can have had its turn.
   for (size_t left = table.page_count * Descriptors::page_size;; left -= Poller::batch) {
     for (int i = 0; i < self->count; ++i) {
@@ -137,7 +200,7 @@ void poller::interrupt(Poller *self) { eventfd_write(self->bell, 1); }
 
 int poller::host_fd(Poller *self) { return self->epoll; }
 
-int64_t poller::host_timeout(Poller * /*self*/) { return forever; }
+int64_t poller::host_timeout(Poller *self) { return may_sleep(self) ? forever : 0; }
 
 } // namespace lull::rt
 

@@ -4,6 +4,8 @@
 
 #ifndef LULL_USE_EPOLL
 
+#include "io/renew.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
@@ -53,6 +55,8 @@ void poller::close(Poller *self) {
   free(self->requests);
   free(self);
 }
+
+void poller::part_from_parent(Poller *self) { renew_pipe(self->bell); }
 
 int poller::watch(Poller *self, Descriptor &descriptor, Direction direction) {
   if (descriptor.watched)

@@ -23,7 +23,7 @@ int open_socket(lull_socket **made, const lull_address *address) {
   int fd = socket(family_of(address), SOCK_STREAM | socket_flags, 0);
   if (fd < 0)
     return -errno;
-  *made = own(fd);
+  *made = own(fd, family_of(address) != AF_UNIX);
   // A listener passes this on to the connections that it accepts.
   if (family_of(address) != AF_UNIX)
     set_option(*made, IPPROTO_TCP, TCP_NODELAY, 1);
@@ -108,7 +108,7 @@ int lull_socket_accept(lull_socket *listener, lull_socket **connection, lull_wai
       return status;
     int fd = accept4(listener->fd, nullptr, nullptr, socket_flags);
     if (fd >= 0) {
-      *connection = own(fd);
+      *connection = own(fd, !listener->hides_marks);
       return 0;
     }
     int status = 0;

@@ -1,6 +1,7 @@
 // Signals as waits. The handler writes a byte to the pipe of each subscription, on whichever thread
 // it runs, so no thread's signal mask matters.
 #include "events/system.h"
+#include "io/renew.h"
 #include "sync/any.h"
 #include "threads/lock.h"
 
@@ -24,6 +25,8 @@ struct lull::rt::Signals {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   Atomic<lull_signal *> first{};
   Atomic<int> running_handlers{};
+  bool watches_forks = false;
+  sigset_t mask_before_fork{};
 };
 
 namespace {
@@ -42,6 +45,32 @@ void on_signal(int number) {
   for (auto *at = signals.first.load(); (at = find(at, number)); at = at->next.load())
     (void)write(at->pipe[1], "", 1);
   signals.running_handlers.add(-1);
+}
+
+// A forked child needs pipes of its own before it takes a signal, or its parent would see that too.
+
+void before_fork() {
+  Signals &signals = shared(process().signals);
+  pthread_mutex_lock(&signals.mutex);
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &signals.mask_before_fork);
+}
+
+void after_fork() {
+  Signals &signals = shared(process().signals);
+  sigset_t mask = signals.mask_before_fork;
+  pthread_mutex_unlock(&signals.mutex);
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+}
+
+void after_fork_in_child() {
+  KeptErrno kept;
+  Signals &signals = shared(process().signals);
+  signals.running_handlers.poke(0);
+  for (auto *at = signals.first.load(); at; at = at->next.load())
+    renew_pipe(at->pipe);
+  after_fork();
 }
 
 void unsubscribe(Signals &signals, lull_signal *subscription) {
@@ -64,6 +93,8 @@ int lull_signal_open(lull_signal **subscription, int number) {
   *subscription = nullptr;
   Signals &signals = shared(process().signals);
   Locked locked(signals.mutex);
+  if (!signals.watches_forks)
+    signals.watches_forks = pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0;
   lull_signal made{};
   made.number = number;
   if (sigaction(number, nullptr, &made.original) != 0 ||

@@ -40,9 +40,8 @@ constexpr lull_wait_kind socket_kind{
   ssize_t count = recv(socket->fd, buffer, size, 0);
   if (count < 0) [[unlikely]]
     return -errno;
-  // A short read has drained the socket, which saves the call that would say so.
   if (count > 0 && size_t(count) < size && !socket->has_mark)
-    socket->ready &= ~bit(reading);
+    take_as_drained(*socket);
   return count;
 }
 
@@ -84,13 +83,14 @@ int ask_address(int (*ask)(int, sockaddr *, socklen_t *), int fd, lull_address *
 
 } // namespace
 
-lull_socket *rt::own(int fd) {
+lull_socket *rt::own(int fd, bool is_tcp) {
   Descriptor &descriptor = descriptor_of(fd);
   // Waits on the raw descriptor wake spuriously, and then register as the socket's.
   report(descriptor, 0);
   poller::forget(thread().events->descriptors.table->poller, descriptor);
   descriptor.owned = true;
   descriptor.has_mark = false;
+  descriptor.hides_marks = !is_tcp;
   return static_cast<lull_socket *>(&descriptor);
 }
 
@@ -126,7 +126,9 @@ int lull_socket_adopt(lull_socket **socket, int fd) {
     return error;
   if (fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK) != 0)
     return -errno;
-  *socket = own(fd);
+  int protocol = 0;
+  getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &size);
+  *socket = own(fd, protocol == IPPROTO_TCP);
   return 0;
 }
 

@@ -10,7 +10,7 @@ struct lull_socket : lull::rt::Descriptor {};
 namespace lull::rt {
 
 /// For a non-blocking stream socket, once the poller has started.
-lull_socket *own(int fd);
+lull_socket *own(int fd, bool is_tcp);
 
 /// For a caller that has just found the socket not ready. Returns 0 when it is worth trying again.
 LULL_ASYNC int await_ready(lull_socket *socket, Direction direction, lull_wait limit);

@@ -142,6 +142,28 @@ TEST_F(Socket, ShortReadDoesNotHideWhatCameWithIt) {
   }
 }
 
+TEST_F(Socket, PassedDescriptorDoesNotHideWhatFollowsIt) {
+  listen_on_path();
+  for (bool adopted : {false, true}) {
+    connect();
+    if (adopted)
+      ASSERT_EQ(lull_socket_adopt(&server, lull_socket_release(server)), 0);
+    Started first(reading());
+    alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
+    char byte = 'a';
+    iovec data{&byte, 1};
+    msghdr message{nullptr, 0, &data, 1, control, sizeof control, 0};
+    *CMSG_FIRSTHDR(&message) = {CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+    *reinterpret_cast<int *>(CMSG_DATA(CMSG_FIRSTHDR(&message))) = lull_socket_fd(listener);
+    ASSERT_EQ(sendmsg(lull_socket_fd(client), &message, 0), 1);
+    send_now("bc");
+    EXPECT_EQ(first.poll(), 1);
+    EXPECT_EQ(Call(reading()).finish(), 2);
+    lull_socket_close(std::exchange(client, nullptr));
+    lull_socket_close(std::exchange(server, nullptr));
+  }
+}
+
 TEST_F(Socket, ReadersOfADrainedSocketShareWhatComes) {
   listen_on_path();
   connect();

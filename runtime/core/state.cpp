@@ -58,6 +58,7 @@ static void watch_for_thread_exit() {}
 static void end_thread(void * /*unused*/) {
   Thread &self = thread();
   unpin_to(&self.outside, nullptr);
+  for_each_task([](Task *task, void *) { unpin_to(task, nullptr); }, nullptr);
   while (Cleanup *cleanup = self.cleanups) {
     self.cleanups = cleanup->next;
     cleanup->run(cleanup);

@@ -24,7 +24,14 @@ void destroy(Events &loop) {
   free(&loop);
 }
 
+/// The task will never resume, so its wakers must wake nothing.
+void end_park_wait(Task *task, void * /*unused*/) {
+  if (task->wait == Wait::park)
+    withdraw(task);
+}
+
 void end_events(Cleanup *cleanup) {
+  for_each_task(end_park_wait, nullptr);
   auto &loop = *static_cast<Events *>(cleanup);
   thread().events = nullptr;
   if (loop.inbox.visitors.add(ptrdiff_t(loop.inbox.armed + loop.inbox.taken)) == 0)

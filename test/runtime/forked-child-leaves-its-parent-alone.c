@@ -31,7 +31,6 @@ static void reap(void) {
 }
 
 int main(void) {
-  setbuf(stdout, NULL);
   make_pair(fds);
   lull_task *reader = start_reader();
   if (fork() == 0)

@@ -243,4 +243,18 @@ TEST_F(Threads, ChannelsAreFreedElsewhereWhileTheirThreadMakesMoreAndEnds) {
   lull_shared_channel_free(made);
 }
 
+TEST_F(Threads, ParkWaitEndsWithItsThread) {
+  static lull_waker *waker;
+  std::thread([] {
+    auto wait = [](void *) -> void * {
+      lull_park_with([](lull_waker *own, void *) { waker = own; }, nullptr);
+      return nullptr;
+    };
+    lull_task_drop(lull_spawn(wait, nullptr));
+    lull_loop_step();
+  }).join();
+  EXPECT_FALSE(lull_waker_wake(waker));
+  lull_waker_drop(std::exchange(waker, nullptr));
+}
+
 } // namespace

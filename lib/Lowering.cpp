@@ -38,6 +38,7 @@ static void lowerFunction(FunctionPlan &Plan, const Bodies &All, Thunks &Shared,
 static void finishSymbol(const FunctionPlan &Plan, const Body &Own, Thunks &Shared,
                          RuntimeBuilder &B) {
   Function &F = *Plan.F;
+  B.shareContextCalls(*Own.Code);
   F.removeDeadConstantUsers();
   if (F.hasLocalLinkage() && F.use_empty()) {
     Own.Code->takeName(&F);

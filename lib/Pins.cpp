@@ -111,7 +111,8 @@ private:
     BasicBlock *Common = nullptr;
     for (Local *L : Fixed)
       for (const Use &U : L->Alloca->uses())
-        Common = Common ? Dominators.findNearestCommonDominator(Common, blockOf(U)) : blockOf(U);
+        if (!isa<LifetimeIntrinsic>(U.getUser()))
+          Common = Common ? Dominators.findNearestCommonDominator(Common, blockOf(U)) : blockOf(U);
     if (!Common || F.hasOptNone())
       return &F.getEntryBlock();
     SmallPtrSet<const BasicBlock *, 16> InCycle;

@@ -1,5 +1,7 @@
 #include "Runtime.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -30,7 +32,7 @@ void RuntimeBuilder::store(Value *V, Value *Base, abi::Offset Field) {
 
 Value *RuntimeBuilder::thread() {
   if (ContextByCall) {
-    CallInst *Context = call("context", getPtrTy(), {});
+    CallInst *Context = callRarely("context", getPtrTy(), {});
     Context->setDoesNotAccessMemory();
     Context->setDoesNotThrow();
     Context->addFnAttr(Attribute::WillReturn);
@@ -149,4 +151,34 @@ Value *RuntimeBuilder::fromWord(Value *Word, Type *T) {
 
 FunctionType *RuntimeBuilder::resumeType() {
   return FunctionType::get(getVoidTy(), {getPtrTy(), getInt64Ty()}, false);
+}
+
+void RuntimeBuilder::handOver(Value *Resume, Value *Frame, Value *Word) {
+  CallInst *Call = CreateCall(resumeType(), Resume, {Frame, Word});
+  // Elsewhere `finish` returns at once, and the loop resumes the parent.
+  if (isTunedTarget())
+    Call->setTailCallKind(CallInst::TCK_MustTail);
+  CreateRetVoid();
+}
+
+void RuntimeBuilder::shareContextCalls(Function &F) {
+  Function *Context = ContextByCall ? M.getFunction("lull_context" LULL_ABI_SUFFIX) : nullptr;
+  if (!Context || F.isDeclaration())
+    return;
+  DominatorTree Dominators(F);
+  DenseMap<const DomTreeNode *, Instruction *> Known;
+  for (DomTreeNode *Node : depth_first(&Dominators)) {
+    Instruction *Address = Known.lookup(Node->getIDom());
+    for (Instruction &I : make_early_inc_range(*Node->getBlock())) {
+      if (auto *Call = dyn_cast<CallInst>(&I); !Call || Call->getCalledOperand() != Context)
+        continue;
+      if (!Address) {
+        Address = &I;
+        continue;
+      }
+      I.replaceAllUsesWith(Address);
+      I.eraseFromParent();
+    }
+    Known[Node] = Address;
+  }
 }

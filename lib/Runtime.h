@@ -64,6 +64,11 @@ public:
 
   /// `void (ptr frame, i64 result)`.
   llvm::FunctionType *resumeType();
+  /// Ends a resume function by passing control to another.
+  void handOver(llvm::Value *Resume, llvm::Value *Frame, llvm::Value *Word);
+
+  /// With `context=call`, reuses the thread's address wherever a call has already given it.
+  void shareContextCalls(llvm::Function &F);
 
 private:
   bool fitsInWord(llvm::Type *T) const;

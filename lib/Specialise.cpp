@@ -18,8 +18,7 @@ static void emitInlineFinish(RuntimeBuilder &B, Value *Frame, uint64_t FrameSize
   B.giveBlock(Frame, FrameSize);
   B.store(Parent, Task, abi::task::frame);
   Value *Resume = B.load(B.load(Parent, abi::frame::function), abi::function::resume);
-  B.CreateCall(B.resumeType(), Resume, {Parent, Word})->setTailCallKind(CallInst::TCK_MustTail);
-  B.CreateRetVoid();
+  B.handOver(Resume, Parent, Word);
 }
 
 /// Gives each await its own copy of the saving block, which by now is a few stores.
@@ -126,6 +125,12 @@ static Function *makeResumeCopy(const FunctionPlan &Plan, const Body &Own, const
     tidy(*Resume);
   }
   skipUnchangedSlots(*Resume, Plan.Layout);
+  // Every path needs the thread's address.
+  B.SetInsertPoint(&Resume->getEntryBlock(), Resume->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  auto *Thread = cast<Instruction>(B.thread());
+  B.shareContextCalls(*Resume);
+  if (Thread->use_empty())
+    Thread->eraseFromParent();
   dropStaleLocations(*Resume, &Resume->getEntryBlock());
   return Resume;
 }

@@ -26,6 +26,10 @@ Function *Thunks::begin(FunctionType *Type, AttributeList Attributes, StringRef 
   return Thunk;
 }
 
+static Function *resumeFunction(RuntimeBuilder &B, StringRef Name) {
+  return cast<Function>(B.function(Name, B.getVoidTy(), B.resumeType()->params()).getCallee());
+}
+
 void lull::emitEndOfResume(RuntimeBuilder &B, const Body &Target, Value *Frame, Value *Returned) {
   BasicBlock *Suspended = B.newBlock("suspended");
   BasicBlock *Finished = B.newBlock("finished");
@@ -34,12 +38,7 @@ void lull::emitEndOfResume(RuntimeBuilder &B, const Body &Target, Value *Frame, 
   B.call("suspended", B.getVoidTy(), Frame)->setTailCall();
   B.CreateRetVoid();
   B.SetInsertPoint(Finished);
-  CallInst *Finish =
-      B.call("finish", B.getVoidTy(), {Frame, B.toWord(resultOf(B, Target, Returned))});
-  // Elsewhere `finish` returns at once, and the loop resumes the parent.
-  if (B.isTunedTarget())
-    Finish->setTailCallKind(CallInst::TCK_MustTail);
-  B.CreateRetVoid();
+  B.handOver(resumeFunction(B, "finish"), Frame, B.toWord(resultOf(B, Target, Returned)));
 }
 
 static unsigned countArguments(const Body &Target) {
@@ -68,7 +67,7 @@ bool Thunks::fitsRegisters(const Body &Target, unsigned Spare) const {
 Function *Thunks::resumer(const Body &Target) {
   if (fitsRegisters(Target, 0)) {
     StringRef Name = Target.Frame == FramePassing::ThreadWord ? "resume_entry" : "resume_body";
-    return cast<Function>(B.function(Name, B.getVoidTy(), B.resumeType()->params()).getCallee());
+    return resumeFunction(B, Name);
   }
   Kind Key = kindOf(Target);
   Function *&Thunk = Resumers[Key];

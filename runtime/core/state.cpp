@@ -48,7 +48,7 @@ static_assert(sizeof(Pin) == abi::pin::header_size);
 static_assert(sizeof(Thread) <= 1024, "dlopen has little initial-exec storage to spare");
 
 /// For code that cannot address thread-local storage itself, such as a JIT's.
-LULL_ABI_EXPORT Thread *LULL_ABI(context)() { return &thread(); }
+LULL_ABI_EXPORT LULL_RARELY_CALLED Thread *LULL_ABI(context)() { return &thread(); }
 
 namespace lull::rt {
 

@@ -15,7 +15,7 @@
 ; CHECK: @lull_call_blocking_v1
 ; PRINTED: lull<strict;calls=all;context=call>,verify<lull>
 ; UNKNOWN: lull: unknown parameter 'fast'; the parameters are strict,
-; CONTEXT: call ptr @lull_context_v1()
+; CONTEXT: call {{.*}}@lull_context_v1()
 target triple = "x86_64-unknown-linux-gnu"
 
 declare i32 @lull_yield()

@@ -7,6 +7,7 @@ install(TARGETS ${LULL_EXPORTED_TARGETS} EXPORT LullTargets
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(PROGRAMS "${Lull_BINARY_DIR}/bin/lull-cc" "${Lull_BINARY_DIR}/bin/lull-c++" DESTINATION bin)
 install(DIRECTORY include/ DESTINATION include)
+install(FILES tools/lull-gdb.py DESTINATION share/lull)
 install(DIRECTORY docs/ DESTINATION share/doc/lull)
 install(DIRECTORY "${Lull_BINARY_DIR}/lib/pkgconfig" DESTINATION lib)
 install(FILES "${Lull_BINARY_DIR}/lib/lull/wrong-compiler.h" DESTINATION lib/lull)

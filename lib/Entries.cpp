@@ -1,6 +1,7 @@
 #include "Entries.h"
 
 #include "Attributes.h"
+#include "DebugValues.h"
 #include "Marks.h"
 #include "Surgery.h"
 
@@ -103,6 +104,8 @@ static void moveCodeIntoEntry(Function &F, const Body &Own, Thunks &Shared, Runt
   B.SetCurrentDebugLocation({});
   Constant *Self = ownAddress(F);
   emitCheck(F, *Self, Own, SmallVector<Value *>(make_pointer_range(F.args())), Aware, Shared, B);
+  if (Own.Frame == FramePassing::None)
+    hoistArgumentRecords(*Aware, F.front());
   Own.Code->replaceAllUsesWith(Self);
   Own.Code->eraseFromParent();
 }

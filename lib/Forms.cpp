@@ -1,5 +1,7 @@
 #include "Forms.h"
 
+#include "DebugScopes.h"
+
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InlineAsm.h"
@@ -70,8 +72,13 @@ Investment lull::chooseSpecialised(Module &M, const AwaitGraph &Graph, const Opt
   SmallVector<Function *> Candidates;
   DenseMap<const Function *, unsigned> Sizes;
   for (const auto &[F, Node] : Graph.functions()) {
-    if (F->hasOptNone() || Opts.Form == Options::FormChoice::General)
+    if (Opts.Form == Options::FormChoice::General)
       continue;
+    if (F->hasOptNone()) {
+      if (needsCopyForDebugger(*F))
+        Chosen.Specialised.insert(F);
+      continue;
+    }
     unsigned Size = Sizes[F] = F->getInstructionCount();
     if (Opts.Form == Options::FormChoice::Specialised) {
       Chosen.Specialised.insert(F);
@@ -151,7 +158,7 @@ SlotLimits lull::slotLimits(const FunctionPlan &Plan) {
 bool lull::inlinesPins(const FunctionPlan &Plan) {
   // From this size, the fast paths add under a tenth.
   constexpr unsigned SmallestWithInlinePins = 200;
-  return Plan.Shape == Form::Specialised ||
-         (!Plan.F->hasOptNone() && !Plan.F->hasOptSize() &&
-          Plan.F->getInstructionCount() >= SmallestWithInlinePins);
+  return !Plan.F->hasOptNone() &&
+         (Plan.Shape == Form::Specialised ||
+          (!Plan.F->hasOptSize() && Plan.F->getInstructionCount() >= SmallestWithInlinePins));
 }

@@ -1,5 +1,6 @@
 #include "Locals.h"
 
+#include "DebugValues.h"
 #include "Names.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -146,6 +147,8 @@ public:
       if (Life.HoldsAwait)
         for (Instruction *Marker : Uses.Markers)
           Marker->eraseFromParent();
+      if (Life.HoldsAwait && Uses.BeforeAwait)
+        Disturbed.push_back(&Alloca);
       return std::nullopt;
     }
 
@@ -174,6 +177,9 @@ public:
     L.Place = Placement::Movable;
     return L;
   }
+
+  /// The allocas whose variables move, or stay in scope while a resume loses their contents.
+  SmallVector<AllocaInst *> Disturbed;
 
 private:
   bool isSanitized() const { return F.hasFnAttribute(Attribute::SanitizeAddress); }
@@ -233,8 +239,10 @@ std::vector<Local> lull::placeLocals(Function &F, Flow &Order) {
       L->Name = valueName(*Alloca);
       L->Variable = variableOf(*Alloca);
       Locals.push_back(std::move(*L));
+      Placer.Disturbed.push_back(Alloca);
     }
   }
+  useValueRecords(F, Placer.Disturbed);
   return Locals;
 }
 

@@ -1,6 +1,7 @@
 // The late step, from plan to finished module.
 #include "lull/Lowering.h"
 
+#include "DebugScopes.h"
 #include "DebugValues.h"
 #include "Descriptor.h"
 #include "Entries.h"
@@ -29,7 +30,8 @@ static void lowerFunction(FunctionPlan &Plan, const Bodies &All, Thunks &Shared,
   if (Plan.Shape == Form::Specialised) {
     setDescriptorFunctions(*Own.Descriptor, specialise(Plan, Own, Parts, B), nullptr);
   } else if (Plan.Shape == Form::General) {
-    dropStaleLocations(*Own.Code, Parts.Start);
+    finishLocations(*Own.Code, Parts.Start);
+    hidePrologue(*Own.Code);
     setDescriptorFunctions(*Own.Descriptor, Shared.resumer(Own), Own.Code);
   }
 }
@@ -49,6 +51,8 @@ static void finishSymbol(const FunctionPlan &Plan, const Body &Own, Thunks &Shar
   }
   setDescriptorFunctions(*Own.Descriptor, nullptr, Own.Code);
   buildEntry(F, Own, Plan.HasMustTailCall, Shared, B);
+  if (!Own.StaysInEntry)
+    passNameToBody(F, *Own.Code);
 }
 
 bool lull::lowerAwaits(Module &M, const Options &Opts) {

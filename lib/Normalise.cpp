@@ -1,5 +1,6 @@
 #include "Normalise.h"
 
+#include "DebugValues.h"
 #include "Flow.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -173,9 +174,11 @@ static void sealAwaitFreeLoops(Function &F, ArrayRef<Await> Awaits) {
 
 NormalForm lull::normalise(Function &F, const AwaitGraph &Graph) {
   copyByValArguments(F);
+  anchorDeclarations(F);
   if (!F.hasOptNone()) {
     dropAssumptions(F);
     promoteLocals(F);
+    hoistArgumentRecords(F.front(), F.front());
   }
 
   NormalForm Form;

@@ -172,6 +172,7 @@ private:
   }
 
   void buildStateMachine() {
+    restateSavedVariables(Plan, Code);
     buildEntry();
     buildRestore();
     buildSave();

@@ -3,6 +3,7 @@
 #include "DebugValues.h"
 #include "Recompute.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -14,8 +15,10 @@ class Reconnector {
 public:
   Reconnector(const FunctionPlan &Plan, const ResumePaths &Paths, RuntimeBuilder &B)
       : Plan(Plan), Paths(Paths), B(B), DL(B.module().getDataLayout()) {
-    if (Function *Code = Paths.Start->getParent(); Code->getSubprogram())
-      SoleRecords = findSoleRecords(*Code);
+    for (const SavedValue &Saved : Plan.Layout.Values)
+      ++Tenants[Saved.Offset];
+    for (const Local &L : Plan.Locals)
+      Tenants[L.Offset] += L.Place == Placement::Movable;
   }
 
   void throughSlot(const SavedValue &Saved) {
@@ -34,14 +37,7 @@ public:
       if (blockOf(*U) != Definition)
         Updater.RewriteUse(*U);
 
-    // Bounds the debug records, which could otherwise number variables times awaits.
-    constexpr size_t MostRestated = 64;
-    SmallVector<DbgVariableRecord *> Records = debugRecordsOf(V);
-    for (DbgVariableRecord *Record : ArrayRef(Records).take_front(MostRestated))
-      if (SoleRecords.contains(Record))
-        for (unsigned State : Saved.Awaits)
-          restate(*Record, V, *Restored, *Paths.Resumes[State]);
-    for (DbgVariableRecord *Record : Records)
+    for (DbgVariableRecord *Record : debugRecordsOf(V))
       if (Value *There = Updater.FindValueForBlock(Record->getParent());
           There && is_contained(Record->location_ops(), &V))
         Record->replaceVariableLocationOp(&V, There);
@@ -73,6 +69,12 @@ public:
     B.SetInsertPoint(After->getParent(), After);
     B.SetCurrentDebugLocation(I ? I->getDebugLoc() : DebugLoc());
     B.CreateAlignedStore(&V, B.at(Paths.Home, Saved.Offset), Alignment);
+
+    // A debugger would go on reading a shared home after another value has moved in.
+    if (Tenants.lookup(Saved.Offset) == 1)
+      for (DbgVariableRecord *Record : debugRecordsOf(V))
+        if (Record->getParent() != Definition)
+          readFromMemory(*Record, Paths.Home, Saved.Offset);
   }
 
 private:
@@ -88,12 +90,6 @@ private:
       Converted = B.resize(Paths.Restored[Slot], T);
     }
     return Converted;
-  }
-
-  static void restate(const DbgVariableRecord &Record, Value &Old, Value &New, BasicBlock &Where) {
-    DbgVariableRecord *Copy = Record.clone();
-    Copy->replaceVariableLocationOp(&Old, &New);
-    Where.insertDbgRecordBefore(Copy, Where.getTerminator()->getIterator());
   }
 
   /// A copy from a block that is the only way here. No resume can enter between the two.
@@ -116,7 +112,8 @@ private:
   RuntimeBuilder &B;
   const DataLayout &DL;
   DenseMap<std::pair<unsigned, Type *>, Value *> Conversions;
-  DenseSet<DbgVariableRecord *> SoleRecords;
+  /// How many values and locals have each offset in the frame.
+  DenseMap<uint64_t, unsigned> Tenants;
 };
 
 } // namespace
@@ -130,4 +127,19 @@ void lull::reconnectSavedValues(const FunctionPlan &Plan, const ResumePaths &Pat
     else
       Mender.throughSlot(Saved);
   }
+}
+
+void lull::restateSavedVariables(const FunctionPlan &Plan, Function &Code) {
+  if (!Code.getSubprogram())
+    return;
+  DenseSet<Value *> InFrame;
+  for (const SavedValue &Saved : Plan.Layout.Values)
+    InFrame.insert(Saved.Value);
+  for (const Local &L : Plan.Locals)
+    InFrame.insert(L.Alloca);
+  SmallSetVector<BasicBlock *, 16> Resumed;
+  for (const Await &A : Plan.States)
+    for (BasicBlock *Next : successors(A.Call->getParent()))
+      Resumed.insert(Next);
+  restateVariables(Code, Resumed.getArrayRef(), [&](Value *V) { return InFrame.contains(V); });
 }

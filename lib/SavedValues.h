@@ -20,4 +20,8 @@ struct ResumePaths {
 
 void reconnectSavedValues(const FunctionPlan &Plan, const ResumePaths &Paths, RuntimeBuilder &B);
 
+/// Repeats after each await the debug records of the values that the frame holds. Call it before
+/// the awaits are rewritten.
+void restateSavedVariables(const FunctionPlan &Plan, llvm::Function &Code);
+
 } // namespace lull

@@ -1,5 +1,6 @@
 #include "Specialise.h"
 
+#include "DebugScopes.h"
 #include "DebugValues.h"
 #include "Surgery.h"
 #include "Thunks.h"
@@ -43,7 +44,8 @@ static void saveAtEachAwait(BasicBlock &Save) {
   }
 }
 
-/// Only saving writes a slot, and a return follows; so what was loaded from one is still there.
+/// Only saving writes a slot, and a return follows; so what was loaded from one is still there,
+/// also for a debugger.
 static void skipUnchangedSlots(Function &Resume, const FrameLayout &Layout) {
   auto SlotAt = [&](const Value *Address) -> std::optional<int64_t> {
     int64_t Offset = 0;
@@ -54,6 +56,9 @@ static void skipUnchangedSlots(Function &Resume, const FrameLayout &Layout) {
     return Offset;
   };
   for (Instruction &I : make_early_inc_range(instructions(Resume))) {
+    if (auto Offset = isa<LoadInst>(I) ? SlotAt(I.getOperand(0)) : std::nullopt)
+      for (DbgVariableRecord *Record : debugRecordsOf(I))
+        readFromMemory(*Record, Resume.getArg(0), *Offset);
     auto *Store = dyn_cast<StoreInst>(&I);
     auto *Load = Store ? dyn_cast<LoadInst>(Store->getValueOperand()) : nullptr;
     if (Load && SlotAt(Store->getPointerOperand()) &&
@@ -131,7 +136,8 @@ static Function *makeResumeCopy(const FunctionPlan &Plan, const Body &Own, const
   B.shareContextCalls(*Resume);
   if (Thread->use_empty())
     Thread->eraseFromParent();
-  dropStaleLocations(*Resume, &Resume->getEntryBlock());
+  finishLocations(*Resume, &Resume->getEntryBlock());
+  describeAsResumeCopy(*Resume, Copies);
   return Resume;
 }
 
@@ -143,5 +149,6 @@ Function *lull::specialise(const FunctionPlan &Plan, const Body &Own, const Rewr
   fold(Parts.IsResuming, B.getFalse());
   fold(Parts.Frame, B.null());
   tidy(*Own.Code);
+  finishLocations(*Own.Code, &Own.Code->getEntryBlock());
   return Resume;
 }

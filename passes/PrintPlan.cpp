@@ -62,7 +62,8 @@ void printPinned(const FunctionPlan &Plan, raw_ostream &Out) {
   for (const Local &L : Plan.Locals)
     if (L.Place == Placement::Pinned && !L.IsSeparate)
       Rows.push_back({L.Offset, L.Size, L.Name + ": " + describe(L.Reason).str()});
-  Out << "  pinned: " << Plan.Pins.Size << " bytes\n";
+  Out << "  pinned: " << Plan.Pins.Size << " bytes, with a " << abi::pin::header_size
+      << "-byte header\n";
   printRows(std::move(Rows), Out);
   for (const Local &L : Plan.Locals)
     if (L.IsSeparate)

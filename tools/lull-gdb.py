@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
-import gdb
+import gdb  # type: ignore[import]
 
 NATIVE = "... calls on the native stack"
 MOST_SHOWN = 8
@@ -52,7 +52,7 @@ def constant(name: str) -> int:
 
 
 def text_at(address: gdb.Value | int) -> str:
-    return cast(address, "char").string("utf-8", "replace")
+    return str(cast(address, "char").string("utf-8", "replace"))
 
 
 def linked(node: gdb.Value, field: str) -> Iterator[gdb.Value]:
@@ -313,7 +313,7 @@ def statements(code: int) -> Iterator[int]:
             yield entry.pc
 
 
-class NextLine(gdb.Breakpoint):
+class NextLine(gdb.Breakpoint):  # type: ignore[misc]
     """Stops a task once it has left a line, unless it is only suspending or in a deeper call."""
 
     def __init__(self, address: int, task: gdb.Value, calls: list[Call]) -> None:
@@ -370,7 +370,7 @@ def add_command(name: str, action: Callable[[str], None]) -> None:
     type("LullCommand", (gdb.Command,), members)(f"lull {name}", gdb.COMMAND_STACK)
 
 
-class Prefix(gdb.Command):
+class Prefix(gdb.Command):  # type: ignore[misc]
     """Inspect and step Lull's tasks."""
 
 

@@ -39,7 +39,9 @@ void lull::recomputeCheapValues(Flow &Order) {
   // Backwards, so that a copy's operand is considered after the copy has lengthened its life.
   for (BasicBlock *Block : reverse(Order.blocks())) {
     for (Instruction &I : make_early_inc_range(reverse(*Block))) {
-      if (!isCheap(I) || !Order.mayCrossAwait(I))
+      // A local that is pinned needs its storage only from its first use.
+      if (!isCheap(I) ||
+          !(isa<AllocaInst>(I.stripInBoundsConstantOffsets()) || Order.mayCrossAwait(I)))
         continue;
       replaceInEachBlock(I, [&](Instruction *Before) {
         if (Before->getParent() == Block)

@@ -10,7 +10,8 @@ namespace lull {
 void replaceInEachBlock(llvm::Value &Old,
                         llvm::function_ref<llvm::Value *(llvm::Instruction *Before)> Make);
 
-/// Sinks addresses at constant offsets, and of thread-local variables, past the awaits they cross.
+/// Sinks addresses at constant offsets, and of thread-local variables, past the awaits they cross,
+/// and those within locals to their uses.
 void recomputeCheapValues(Flow &Order);
 
 } // namespace lull

@@ -33,7 +33,6 @@ public:
     Out.Start = &Code.getEntryBlock();
     if (Own.SourceType->isVarArg())
       startListsFromParameter();
-    restartSearchesAfterAwaits();
     rewriteReturns();
     for (CallInst *Call : Plan.MustTailAwaits)
       makeAware(*Call, B);
@@ -73,12 +72,17 @@ private:
         continue;
       append_range(Pending, successors(Block));
       if (auto *Resume = dyn_cast<ResumeInst>(Block->getTerminator())) {
-        B.SetInsertPoint(Resume);
+        // On a first entry nothing has suspended, and every frame is where it was.
+        BasicBlock *Continue = Block->splitBasicBlock(Resume, "unwind");
+        BasicBlock *Restart = B.newBlock("search.again");
+        ReplaceInstWithInst(Block->getTerminator(),
+                            BranchInst::Create(Restart, Continue, Out.IsResuming));
+        B.SetInsertPoint(Restart);
+        B.SetCurrentDebugLocation(Resume->getDebugLoc());
         Value *Pad = Resume->getValue();
         B.call("rethrow", B.getVoidTy(),
                Pad->getType()->isAggregateType() ? B.CreateExtractValue(Pad, 0) : Pad);
         B.CreateUnreachable();
-        Resume->eraseFromParent();
       }
     }
   }
@@ -174,6 +178,7 @@ private:
   void buildStateMachine() {
     restateSavedVariables(Plan, Code);
     buildEntry();
+    restartSearchesAfterAwaits();
     buildRestore();
     buildSave();
     std::vector<SmallVector<const SavedValue *, 4>> HeldAt(Plan.States.size());

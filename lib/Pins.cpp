@@ -2,9 +2,9 @@
 
 #include "DebugValues.h"
 #include "Packing.h"
+#include "PinSites.h"
 #include "Recompute.h"
 
-#include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -47,14 +47,16 @@ public:
     Instruction *Start = B.CreateLoad(B.getPtrTy(), Top);
     replaceStackMarks(!Separate.empty());
     // Separate storage lies above the block, even an empty one, and is released with it.
-    BasicBlock *First = Separate.empty() ? firstNeed(Fixed) : &F.getEntryBlock();
+    Sites = {&F.getEntryBlock()};
+    if (Separate.empty() && !F.hasOptNone())
+      Sites = choosePinSites(Fixed, Order, Dominators);
     bool HasBlock = !Fixed.empty() || !Separate.empty();
     if (HasBlock)
-      pushBlock(Fixed, First->isEntryBlock() ? Start->getIterator() : First->getFirstInsertionPt());
+      pushBlock(Fixed, Start);
     for (Local *L : Separate)
       pushSeparately(*L, Start);
     if (HasBlock)
-      releaseAtReturns(First);
+      releaseAtReturns();
     for (BasicBlock *Pad : Handlers) {
       setPlace(Pad->getFirstInsertionPt());
       B.call("unpin_to", B.getVoidTy(), B.CreateLoad(B.getPtrTy(), Top));
@@ -106,55 +108,46 @@ private:
     return SmallVector<BasicBlock *>(Pads.getArrayRef());
   }
 
-  /// The latest block that comes before every use and runs at most once.
-  BasicBlock *firstNeed(ArrayRef<Local *> Fixed) const {
-    BasicBlock *Common = nullptr;
-    for (Local *L : Fixed)
-      for (const Use &U : L->Alloca->uses())
-        if (!isa<LifetimeIntrinsic>(U.getUser()))
-          Common = Common ? Dominators.findNearestCommonDominator(Common, blockOf(U)) : blockOf(U);
-    if (!Common || F.hasOptNone())
-      return &F.getEntryBlock();
-    SmallPtrSet<const BasicBlock *, 16> InCycle;
-    for (auto Component = scc_begin(&F); !Component.isAtEnd(); ++Component)
-      if (Component.hasCycle())
-        InCycle.insert(Component->begin(), Component->end());
-    while (InCycle.contains(Common))
-      Common = Dominators.getNode(Common)->getIDom()->getBlock();
-    return Common;
-  }
-
-  void pushBlock(ArrayRef<Local *> Fixed, BasicBlock::iterator Place) {
+  void pushBlock(ArrayRef<Local *> Fixed, Instruction *Start) {
     SmallVector<PackedItem> Items;
     Align Strictest(abi::grain);
     for (Local *L : Fixed) {
       Items.push_back({L->Size, L->Alignment, L->Lifetime, &L->Offset});
       Strictest = std::max(Strictest, L->Alignment);
+      removeLifetimeMarkers(*L->Alloca);
     }
     uint64_t Padding = Strictest.value() - abi::grain;
     Block.Size = alignTo(abi::pin::header_size + Padding + pack(Items, 0), abi::grain);
+    // Without padding, the header is part of each local's offset.
+    uint64_t Skipped = Padding == 0 ? abi::pin::header_size : 0;
 
-    setPlace(Place);
-    Value *Depth = B.resize(B.CreateStackSave(), B.getInt32Ty());
-    Block.Push = B.call("pin", B.getPtrTy(), {B.getInt32(Block.Size), Depth});
-    Block.Push->setName("pinned");
-    B.CreateStore(Block.Push, Own);
-    Value *Base = Block.Push;
-    uint64_t Skipped = abi::pin::header_size;
-    if (Padding != 0) {
-      Value *Mask = B.CreateNeg(B.size(Strictest.value()));
-      Base = B.CreateIntrinsic(Intrinsic::ptrmask, {B.getPtrTy(), B.sizeType()},
-                               {B.at(Base, Skipped + Padding), Mask});
-      Skipped = 0;
+    SmallVector<Value *, 2> Bases;
+    for (BasicBlock *Site : Sites) {
+      setPlace(Site->isEntryBlock() ? Start->getIterator() : Site->getFirstInsertionPt());
+      Value *Depth = B.resize(B.CreateStackSave(), B.getInt32Ty());
+      CallInst *Push = B.call("pin", B.getPtrTy(), {B.getInt32(Block.Size), Depth});
+      Push->setName("pinned");
+      Block.Pushes.push_back(Push);
+      B.CreateStore(Push, Own);
+      Value *Base = Push;
+      if (Padding != 0)
+        Base = B.CreateIntrinsic(Intrinsic::ptrmask, {B.getPtrTy(), B.sizeType()},
+                                 {B.at(Push, abi::pin::header_size + Padding),
+                                  B.CreateNeg(B.size(Strictest.value()))});
+      Bases.push_back(Base);
+      AllocaInst *Holder = holderFor(Base);
+      Instruction *Ready = noteTop(Push);
+      for (Local *L : Fixed)
+        if (Sites.size() == 1 || any_of(L->Alloca->uses(), [&](const Use &U) { return Dominators.dominates(Site, blockOf(U)); }))
+          redirectVariables(*L->Alloca, Base, Skipped + L->Offset, Holder, Ready);
     }
-    AllocaInst *Holder = holderFor(Base);
-    Instruction *Ready = noteTop(Block.Push);
     for (Local *L : Fixed)
-      redirectVariables(*L->Alloca, Base, Skipped + L->Offset, Holder, Ready);
-    for (Local *L : Fixed) {
-      removeLifetimeMarkers(*L->Alloca);
-      replace(*L, Base, Skipped + L->Offset);
-    }
+      replace(*L, Skipped + L->Offset, [&](BasicBlock *User) { return Bases[siteOver(User)]; });
+  }
+
+  /// The index of the site that dominates the block, or the number of sites.
+  size_t siteOver(const BasicBlock *Later) const {
+    return find_if(Sites, [&](BasicBlock *Site) { return Dominators.dominates(Site, Later); }) - Sites.begin();
   }
 
   void pushSeparately(Local &L, Instruction *Start) {
@@ -169,7 +162,7 @@ private:
     if (isSanitized() && Alloca.isStaticAlloca())
       poisonOutsideLifetime(Alloca, Bytes);
     removeLifetimeMarkers(Alloca);
-    replace(L, Memory, 0);
+    replace(L, 0, [&](BasicBlock *) { return Memory; });
   }
 
   void poisonOutsideLifetime(AllocaInst &Alloca, Value *Bytes) {
@@ -201,10 +194,10 @@ private:
     return Holder;
   }
 
-  void replace(Local &L, Value *Base, uint64_t Offset) {
+  void replace(Local &L, uint64_t Offset, function_ref<Value *(BasicBlock *)> BaseIn) {
     replaceInEachBlock(*L.Alloca, [&](Instruction *Before) {
       setPlace(Before->getIterator());
-      return B.CreateAddrSpaceCast(B.at(Base, Offset), L.Alloca->getType());
+      return B.CreateAddrSpaceCast(B.at(BaseIn(Before->getParent()), Offset), L.Alloca->getType());
     });
     std::exchange(L.Alloca, nullptr)->eraseFromParent();
   }
@@ -227,8 +220,8 @@ private:
     }
   }
 
-  void releaseAtReturns(BasicBlock *First) {
-    BitVector Holding = Order.reachableFrom(First);
+  void releaseAtReturns() {
+    BitVector Holding = Order.reachableFrom(Sites);
     SmallVector<BasicBlock *> Returns;
     for (BasicBlock &Exit : F) {
       if (!isa<ReturnInst>(Exit.getTerminator()) || !Holding[Order.numberOf(&Exit)])
@@ -237,7 +230,7 @@ private:
       Instruction *Last = Exit.getTerminatingMustTailCall();
       setPlace((Last ? Last : Exit.getTerminator())->getIterator());
       Block.Pops.push_back(B.call("unpin", B.getVoidTy(), B.CreateLoad(B.getPtrTy(), Own)));
-      Block.MayBeUnpushed |= !Dominators.dominates(First, &Exit);
+      Block.MayBeUnpushed |= siteOver(&Exit) == Sites.size();
     }
     BitVector Returning = Order.reaching(Returns);
     for (const Await &A : Awaits) {
@@ -254,6 +247,7 @@ private:
   DominatorTree &Dominators;
   RuntimeBuilder &B;
   PinnedBlock Block;
+  SmallVector<BasicBlock *, 2> Sites;
   uint64_t FixedBytes = 0;
   /// Variables, until they are promoted.
   AllocaInst *Own = nullptr;
@@ -280,22 +274,24 @@ PinnedBlock lull::pinLocals(Function &F, std::vector<Local> &Locals, ArrayRef<Aw
 }
 
 void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
-  if (!Block.Push || Block.Size > abi::largest_small_block)
+  if (Block.Size > abi::largest_small_block)
     return;
-  BasicBlock *Rest = openBefore(*Block.Push, B);
+  for (CallInst *Push : Block.Pushes) {
+  BasicBlock *Rest = openBefore(*Push, B);
   Value *Pin = B.takeBlock(Block.Size);
   Value *Task = B.task();
   B.store(B.load(Task, abi::task::pins), Pin, abi::pin::below);
   B.store(B.getInt32(Block.Size), Pin, abi::pin::size);
-  B.store(Block.Push->getArgOperand(1), Pin, abi::pin::depth);
+  B.store(Push->getArgOperand(1), Pin, abi::pin::depth);
   B.store(Pin, Task, abi::task::pins);
   B.CreateBr(Rest);
-  Block.Push->replaceAllUsesWith(Pin);
-  Block.Push->eraseFromParent();
+  Push->replaceAllUsesWith(Pin);
+  Push->eraseFromParent();
+  }
 
   for (CallInst *Pop : Block.Pops) {
-    Pin = Pop->getArgOperand(0);
-    Rest = openBefore(*Pop, B);
+    Value *Pin = Pop->getArgOperand(0);
+    BasicBlock *Rest = openBefore(*Pop, B);
     Pop->eraseFromParent();
     BasicBlock *Slow = B.newBlock("unpin.leftovers");
     BasicBlock *Fast = B.newBlock("unpin");
@@ -304,7 +300,7 @@ void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
       B.CreateCondBr(B.CreateIsNull(Pin), Rest, Pushed);
       B.SetInsertPoint(Pushed);
     }
-    Task = B.task();
+    Value *Task = B.task();
     B.branchRarely(B.CreateICmpNE(B.load(Task, abi::task::pins), Pin), Slow, Fast);
     B.SetInsertPoint(Fast);
     B.store(B.load(Pin, abi::pin::below), Task, abi::task::pins);

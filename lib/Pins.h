@@ -12,7 +12,7 @@ namespace lull {
 struct PinnedBlock {
   /// With the header. Zero if there is no block.
   uint64_t Size = 0;
-  llvm::CallInst *Push = nullptr;
+  llvm::SmallVector<llvm::CallInst *, 2> Pushes;
   llvm::SmallVector<llvm::CallInst *, 2> Pops;
   /// Some return is also reached by a path that does not push.
   bool MayBeUnpushed = false;

@@ -46,7 +46,8 @@ void printFrame(const FunctionPlan &Plan, raw_ostream &Out) {
                         : States.size() == 1 ? "in state "
                                              : "in states ";
     Where += join(map_range(States, [](unsigned State) { return utostr(State); }), " ");
-    std::string Name = Saved.Value == Plan.Pins.Push ? "(pinned block)" : valueName(*Saved.Value);
+    std::string Name =
+        is_contained(Plan.Pins.Pushes, Saved.Value) ? "(pinned block)" : valueName(*Saved.Value);
     Rows.push_back(
         {Saved.Offset, DL.getTypeStoreSize(Saved.Value->getType()), Name + ", " + Where});
   }

@@ -9,8 +9,9 @@ declare void @fill(ptr) "lull-async"
 ; CHECK:         call ptr @lull_pin_v1(i32 96,
 ; CHECK:       {{^}}right:
 ; CHECK:         call ptr @lull_pin_v1(i32 96,
-; CHECK:       {{^}}done:
 ; CHECK:         call void @lull_unpin_v1(
+; CHECK:       {{^}}done:
+; CHECK-NEXT:    ret void
 define void @two_rare_paths(i32 %which) {
 entry:
   %buffer = alloca [80 x i8]

@@ -17,7 +17,8 @@ add_custom_command(
   DEPENDS "${fast_paths_source}"
   DEPFILE "${fast_paths}.d"
   VERBATIM)
-target_sources(LullLowering PRIVATE "${fast_paths}.inc")
+add_custom_target(lull-fast-paths DEPENDS "${fast_paths}.inc")
+add_dependencies(LullLowering lull-fast-paths)
 set_source_files_properties(FastPaths.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
 
 function(lull_add_library target)

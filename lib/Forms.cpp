@@ -152,7 +152,7 @@ SlotLimits lull::slotLimits(const FunctionPlan &Plan) {
     return {7, 8, true};
   // A slot ties a register down at every await. With more slots than registers survive a call, the
   // allocator shuffles them around each; where suspending is unlikely, it needs some for itself.
-  return Plan.Sureness == Certainty::Possible ? SlotLimits{4, 0, false} : SlotLimits{5, 4, false};
+  return Plan.Sureness == Certainty::Possible ? SlotLimits{3, 0, false} : SlotLimits{5, 4, false};
 }
 
 bool lull::inlinesPins(const FunctionPlan &Plan) {

@@ -34,11 +34,13 @@ SmallVector<BasicBlock *, 2> lull::choosePinSites(ArrayRef<Local *> Locals, cons
     BasicBlock *Site = Order.blocks()[Number];
     if (any_of(Sites, [&](BasicBlock *Other) { return Dominators.dominates(Other, Site); }))
       continue;
-    // Rises until it is in no cycle and shares no path with another site, absorbing those that it does.
+    // Rises until it is in no cycle and shares no path with another site, absorbing those that it
+    // does.
     for (;;) {
       while (InCycle.contains(Site))
         Site = Dominators.getNode(Site)->getIDom()->getBlock();
-      auto *Rival = find_if(Sites, [&](BasicBlock *Other) { return Reaches(Other, Site) || Reaches(Site, Other); });
+      auto *Rival = find_if(
+          Sites, [&](BasicBlock *Other) { return Reaches(Other, Site) || Reaches(Site, Other); });
       if (Rival == Sites.end() && Sites.size() < MostSites)
         break;
       Rival = Rival == Sites.end() ? std::prev(Rival) : Rival;

@@ -8,8 +8,10 @@
 
 namespace lull {
 
-/// One of these blocks dominates each use of the locals, and no run passes through two, or one twice.
-llvm::SmallVector<llvm::BasicBlock *, 2> choosePinSites(llvm::ArrayRef<Local *> Locals, const Flow &Order,
+/// One of these blocks dominates each use of the locals, and no run passes through two, or one
+/// twice.
+llvm::SmallVector<llvm::BasicBlock *, 2> choosePinSites(llvm::ArrayRef<Local *> Locals,
+                                                        const Flow &Order,
                                                         const llvm::DominatorTree &Dominators);
 
 } // namespace lull

@@ -131,14 +131,16 @@ private:
       B.CreateStore(Push, Own);
       Value *Base = Push;
       if (Padding != 0)
-        Base = B.CreateIntrinsic(Intrinsic::ptrmask, {B.getPtrTy(), B.sizeType()},
-                                 {B.at(Push, abi::pin::header_size + Padding),
-                                  B.CreateNeg(B.size(Strictest.value()))});
+        Base = B.CreateIntrinsic(
+            Intrinsic::ptrmask, {B.getPtrTy(), B.sizeType()},
+            {B.at(Push, abi::pin::header_size + Padding), B.CreateNeg(B.size(Strictest.value()))});
       Bases.push_back(Base);
       AllocaInst *Holder = holderFor(Base);
       Instruction *Ready = noteTop(Push);
       for (Local *L : Fixed)
-        if (Sites.size() == 1 || any_of(L->Alloca->uses(), [&](const Use &U) { return Dominators.dominates(Site, blockOf(U)); }))
+        if (Sites.size() == 1 || any_of(L->Alloca->uses(), [&](const Use &U) {
+              return Dominators.dominates(Site, blockOf(U));
+            }))
           redirectVariables(*L->Alloca, Base, Skipped + L->Offset, Holder, Ready);
     }
     for (Local *L : Fixed)
@@ -147,7 +149,8 @@ private:
 
   /// The index of the site that dominates the block, or the number of sites.
   size_t siteOver(const BasicBlock *Later) const {
-    return find_if(Sites, [&](BasicBlock *Site) { return Dominators.dominates(Site, Later); }) - Sites.begin();
+    return find_if(Sites, [&](BasicBlock *Site) { return Dominators.dominates(Site, Later); }) -
+           Sites.begin();
   }
 
   void pushSeparately(Local &L, Instruction *Start) {
@@ -277,16 +280,16 @@ void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
   if (Block.Size > abi::largest_small_block)
     return;
   for (CallInst *Push : Block.Pushes) {
-  BasicBlock *Rest = openBefore(*Push, B);
-  Value *Pin = B.takeBlock(Block.Size);
-  Value *Task = B.task();
-  B.store(B.load(Task, abi::task::pins), Pin, abi::pin::below);
-  B.store(B.getInt32(Block.Size), Pin, abi::pin::size);
-  B.store(Push->getArgOperand(1), Pin, abi::pin::depth);
-  B.store(Pin, Task, abi::task::pins);
-  B.CreateBr(Rest);
-  Push->replaceAllUsesWith(Pin);
-  Push->eraseFromParent();
+    BasicBlock *Rest = openBefore(*Push, B);
+    Value *Pin = B.takeBlock(Block.Size);
+    Value *Task = B.task();
+    B.store(B.load(Task, abi::task::pins), Pin, abi::pin::below);
+    B.store(B.getInt32(Block.Size), Pin, abi::pin::size);
+    B.store(Push->getArgOperand(1), Pin, abi::pin::depth);
+    B.store(Pin, Task, abi::task::pins);
+    B.CreateBr(Rest);
+    Push->replaceAllUsesWith(Pin);
+    Push->eraseFromParent();
   }
 
   for (CallInst *Pop : Block.Pops) {

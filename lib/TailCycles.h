@@ -5,9 +5,9 @@
 
 namespace lull {
 
-/// The functions on a cycle of tail calls that passes through a checked entry. Programs rely on such
-/// calls staying jumps. An unknown callee is taken to be any reachable function of its type.
-llvm::DenseSet<const llvm::Function *> findTailCyclesThroughEntries(llvm::ArrayRef<FunctionPlan> Plans,
-                                                                    const Bodies &All);
+/// The functions on a cycle of tail calls that passes through a checked entry. Programs rely on
+/// such calls staying jumps. An unknown callee is taken to be any reachable function of its type.
+llvm::DenseSet<const llvm::Function *>
+findTailCyclesThroughEntries(llvm::ArrayRef<FunctionPlan> Plans, const Bodies &All);
 
 } // namespace lull

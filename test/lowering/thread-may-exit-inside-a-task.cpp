@@ -19,7 +19,9 @@ static void *leave(void *value) {
 
 int main() {
   pthread_t thread;
-  pthread_create(&thread, nullptr, [](void *value) { return lull_run(leave, value); }, reinterpret_cast<void *>(5));
+  pthread_create(
+      &thread, nullptr, [](void *value) { return lull_run(leave, value); },
+      reinterpret_cast<void *>(5));
   void *value = nullptr;
   pthread_join(thread, &value);
   std::printf("joined %d\n", int(reinterpret_cast<intptr_t>(value)));

@@ -284,8 +284,13 @@ void lull::inlinePinCalls(const PinnedBlock &Block, RuntimeBuilder &B) {
     Value *Pin = B.takeBlock(Block.Size);
     Value *Task = B.task();
     B.store(B.load(Task, abi::task::pins), Pin, abi::pin::below);
-    B.store(B.getInt32(Block.Size), Pin, abi::pin::size);
-    B.store(Push->getArgOperand(1), Pin, abi::pin::depth);
+    // The size and the depth, in one store.
+    Value *Halves[] = {B.getInt64(Block.Size),
+                       B.CreateZExt(Push->getArgOperand(1), B.getInt64Ty())};
+    bool SizeIsHigh = B.module().getDataLayout().isBigEndian();
+    B.CreateAlignedStore(
+        B.CreateOr(B.CreateShl(Halves[SizeIsHigh ? 0 : 1], 32), Halves[SizeIsHigh ? 1 : 0]),
+        B.at(Pin, abi::pin::size), Align(sizeof(uint32_t)));
     B.store(Pin, Task, abi::task::pins);
     B.CreateBr(Rest);
     Push->replaceAllUsesWith(Pin);

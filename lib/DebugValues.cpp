@@ -165,7 +165,7 @@ void lull::useValueRecords(Function &F, ArrayRef<AllocaInst *> Allocas) {
     Record->eraseFromParent();
 }
 
-static bool isInMemory(const DbgVariableRecord &Record) {
+static bool isInMemory(DbgVariableRecord &Record) {
   const DIExpression *Expression = Record.getExpression();
   return Record.isDbgDeclare() || (Expression->isComplex() && !Expression->isImplicit());
 }

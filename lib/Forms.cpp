@@ -140,7 +140,7 @@ bool lull::canClone(const Function &F) {
          none_of(instructions(F), [](const Instruction &I) {
            const auto *Call = dyn_cast<CallBase>(&I);
            // Assembly may define labels, which a second copy would define again.
-           return Call && (Call->cannotDuplicate() ||
+           return Call && (Call->cannotDuplicate() || isa<CallBrInst>(Call) ||
                            (Call->isInlineAsm() &&
                             StringRef(cast<InlineAsm>(Call->getCalledOperand())->getAsmString())
                                 .contains(':')));

@@ -105,6 +105,13 @@ static BasicBlock *isolateNormalEdge(InvokeInst &Invoke) {
   return Between;
 }
 
+/// Before LLVM 22, the fast register allocator loses an `asm goto`'s output in a target that
+/// reloads another value, as lowered code may.
+static void isolateTargets(CallBrInst &Goto) {
+  for (BasicBlock *Target : Goto.getIndirectDests())
+    Target->splitBasicBlock(Target->getFirstInsertionPt());
+}
+
 static Await isolate(CallBase &Call) {
   auto *Invoke = dyn_cast<InvokeInst>(&Call);
   BasicBlock *After = nullptr;
@@ -183,6 +190,7 @@ NormalForm lull::normalise(Function &F, const AwaitGraph &Graph) {
 
   NormalForm Form;
   SmallVector<CallBase *> Calls;
+  SmallVector<CallBrInst *, 0> Gotos;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
     if (!Call)
@@ -195,7 +203,11 @@ NormalForm lull::normalise(Function &F, const AwaitGraph &Graph) {
       Calls.push_back(Call);
     else if (auto *Invoke = dyn_cast<InvokeInst>(Call); Invoke && !Invoke->use_empty())
       isolateNormalEdge(*Invoke);
+    else if (isa<CallBrInst>(Call) && !Call->use_empty())
+      Gotos.push_back(cast<CallBrInst>(Call));
   }
+  for (CallBrInst *Goto : Gotos)
+    isolateTargets(*Goto);
   for (CallBase *Call : Calls)
     if (auto *Plain = dyn_cast<CallInst>(Call); Plain && !F.hasOptNone())
       duplicateReturn(*Plain);

@@ -8,6 +8,9 @@ import json
 
 import gdb
 
+# The last is for a spilled double, which LLVM 19 describes as 16 bytes wide with or without Lull.
+NO_VALUE = ("optimized out", "synthetic", "integers of more than 8 bytes")
+
 
 def leaves(name: str, value: gdb.Value) -> dict[str, str | None]:
     kind = value.type.strip_typedefs()
@@ -33,7 +36,7 @@ def variables(frame: gdb.Frame) -> dict[str, str | None]:
                 try:
                     found |= leaves(symbol.name, symbol.value(frame))
                 except gdb.error as error:
-                    if "optimized out" not in str(error) and "synthetic" not in str(error):
+                    if not any(reason in str(error) for reason in NO_VALUE):
                         found[symbol.name] = str(error)
         if block.function:
             break

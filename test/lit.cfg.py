@@ -54,3 +54,7 @@ config.substitutions += [
     ("%root", shlex.quote(config.lull_source)),
     ("%build", shlex.quote(config.lull_build)),
 ]
+# lit expands these next, and would leave `rm -rf %t` to split at a space in the path.
+config.substitutions += [(rf"{path}\b", f"'{path}'") for path in ("%s", "%S", "%t")]
+if "'" in config.lull_source + config.lull_build:
+    lit_config.fatal("the tests cannot run from a checkout or build folder with a ' in its path")

@@ -1,6 +1,6 @@
 // gdb shows each variable as it does in a plain unoptimised build. With optimisation it may instead
 // say "optimized out", but not for most.
-// DEFINE: %{gdb} = gdb -batch -nx -ex 'set $reference = "%t.json"'
+// DEFINE: %{gdb} = gdb -batch -nx -ex 'set $reference = "'%t'.json"'
 // DEFINE: %{script} = -x %S/Inputs/check_locals.py %t
 // DEFINE: %{flags} =
 // DEFINE: %{least} =

@@ -1,7 +1,7 @@
 // The trace has a slice for each turn and an arrow for each wake, and changes nothing in the program.
-// RUN: %cc -O2 %s -o %t && %t "%t é.json" | FileCheck %s --check-prefix=SAID
-// RUN: python3 %S/Inputs/read_trace.py "%t é.json" | %check-output
-// RUN: python3 %S/Inputs/read_trace.py "%t é.json.part" | FileCheck %s --check-prefix=PART
+// RUN: %cc -O2 %s -o %t && %t %t" é.json" | FileCheck %s --check-prefix=SAID
+// RUN: python3 %S/Inputs/read_trace.py %t" é.json" | %check-output
+// RUN: python3 %S/Inputs/read_trace.py %t" é.json.part" | FileCheck %s --check-prefix=PART
 // SAID: errors reported
 // SAID: same counts
 

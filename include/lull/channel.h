@@ -42,7 +42,8 @@ LULL_API void lull_channel_free(lull_channel *channel);
 /* ---- Across threads ---- */
 
 /* The same contract, and any thread may call any of these. Threads without tasks may send and
- * receive too: they block. Free the channel only after every other call on it has returned. */
+ * receive too: they block. A call that has been woken, as by a close, need not have returned before
+ * the channel is freed. */
 typedef struct lull_shared_channel lull_shared_channel;
 
 LULL_API LULL_NODISCARD lull_shared_channel *lull_shared_channel_new(size_t item_size,

@@ -134,7 +134,8 @@ LULL_API void lull_waker_drop(lull_waker *waker);
 
 /* Runs fn(arg) on a pool thread while this thread's other tasks go on. A cancel takes effect only
  * while the call is queued: once it has started, the caller waits for it and gets 0 and the result.
- * -EAGAIN means that the pool has no thread and cannot start one. */
+ * -EAGAIN means that the pool has no thread and cannot start one. In a forked child, a call that
+ * was under way at the fork gives -EOWNERDEAD. */
 LULL_WAITS int lull_spawn_blocking(lull_fn fn, void *arg, void **result);
 
 /* Sets how many blocking calls the process runs at once, at least 1; the rest queue, oldest first.

@@ -8,7 +8,7 @@ namespace lull::rt {
 
 struct alignas(abi::grain) Pin {
   /// Kept in the low bits of the size. Every kind but `locals` is a FinalisedPin.
-  enum Kind : uint8_t { locals, apart, boundary };
+  enum Kind : uint8_t { locals, apart, boundary, guard };
 
   Pin *below;
   uint32_t size_and_kind;

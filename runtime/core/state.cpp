@@ -57,6 +57,8 @@ static void watch_for_thread_exit() {}
 #else
 static void end_thread(void * /*unused*/) {
   Thread &self = thread();
+  if (self.before_end)
+    self.before_end();
   unpin_to(&self.outside, nullptr);
   for_each_task([](Task *task, void *) { unpin_to(task, nullptr); }, nullptr);
   while (Cleanup *cleanup = self.cleanups) {

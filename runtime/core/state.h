@@ -224,6 +224,8 @@ struct Thread {
   void *exception;
   Stacks *stacks;
   Cleanup *cleanups;
+  /// Called first when the thread ends, while other threads may still use its tasks' memory.
+  void (*before_end)();
 
   static constexpr unsigned ticks_per_turn = 256;
 

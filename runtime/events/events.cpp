@@ -97,7 +97,7 @@ bool wait_for_wakers(Events &loop) {
 
 bool gather(bool may_sleep) {
   Events &loop = *thread().events;
-  bool has_waiters = loop.time.waiters || loop.descriptors.waiters || loop.blocking_calls;
+  bool has_waiters = loop.time.waiters || loop.descriptors.waiters || loop.jobs.first;
   if (may_sleep) {
     int64_t timeout = until_next_timer(loop);
     if ((timeout == forever || timeout >= long_sleep) && trim_memory())

@@ -59,8 +59,8 @@ struct Events : Cleanup {
   TimeSource time;
   DescriptorSource descriptors;
   Inbox inbox;
-  /// Waits for the blocking pool, each of which is sure to end.
-  size_t blocking_calls;
+  /// The loop's jobs on the blocking pool, each of which is sure to end.
+  WaitList jobs;
   /// How often in a row the loop has slept in vain with only wakers to hope for.
   unsigned doubts;
 };

@@ -22,17 +22,6 @@ void free_if_unheld(lull_park *park, uintptr_t state) {
 
 void let_go(lull_park *park, uintptr_t hold) { free_if_unheld(park, park->state.add(-hold)); }
 
-void wake_waiters(lull_park *park) {
-  bool consumed = false;
-  while (park->waiters.first) {
-    Waiter *waiter = take_first(park->waiters);
-    consumed |= !(waiter->flags & Waiter::branch);
-    wake(waiter, 0);
-  }
-  if (consumed)
-    let_go(park, lull_park::owned);
-}
-
 lull_park *next_posted(lull_park *park) { return static_cast<lull_park *>(park->link.peek()); }
 
 /// `is_live` is false once the loop's thread has ended, and its tasks with it.
@@ -144,6 +133,17 @@ int rt::begin_park_wait(lull_park *park, Wait kind) {
     return consume(park) ? 0 : task->refusal;
   task->wait = kind;
   return must_suspend;
+}
+
+void rt::wake_waiters(lull_park *park) {
+  bool consumed = false;
+  while (park->waiters.first) {
+    Waiter *waiter = take_first(park->waiters);
+    consumed |= !(waiter->flags & Waiter::branch);
+    wake(waiter, 0);
+  }
+  if (consumed)
+    let_go(park, lull_park::owned);
 }
 
 bool rt::withdraw_from_park(Waiter *waiter) {

@@ -52,6 +52,9 @@ int begin_park_wait(lull_park *park, Wait kind);
   return LULL_ABI(suspend)();
 }
 
+/// On the park's own thread, once it is woken. A second call does nothing.
+void wake_waiters(lull_park *park);
+
 /// The `Thread::withdraw` of a park.
 bool withdraw_from_park(Waiter *waiter);
 

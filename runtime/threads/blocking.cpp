@@ -31,11 +31,14 @@ int lull_spawn_blocking(lull_fn fn, void *arg, void **result) {
   call->fn = fn;
   void *value = arg;
   call->value = &value;
+  call->uses_callers_memory = true;
   int status = submit(call);
   if (status == 0)
     status = wait_on_park(call, Wait::blocking_call);
   else
     lull_park_drop(call);
+  if (status == 0)
+    status = status_of(call);
   if (status == 0 && result)
     *result = value;
   end_job(call);

@@ -10,6 +10,7 @@ namespace lull::rt {
 struct Pool {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   pthread_cond_t work = PTHREAD_COND_INITIALIZER;
+  pthread_cond_t job_finished = PTHREAD_COND_INITIALIZER;
   WaitList queue{};
   size_t queued = 0;
   unsigned limit = 64;
@@ -27,6 +28,8 @@ constexpr time_t idle_seconds = 10;
 
 Pool &this_pool() { return shared(process().pool); }
 
+Job *job_of(Waiter *node) { return static_cast<Job *>(node->payload.pointer); }
+
 /// Returns null when this thread should end.
 Job *take_job(Pool &pool) {
   Locked locked(pool.mutex);
@@ -42,11 +45,11 @@ Job *take_job(Pool &pool) {
     --pool.threads;
     return nullptr;
   }
-  Waiter *place = take_first(pool.queue);
-  place->wait = Wait::decided;
+  Job *job = job_of(take_first(pool.queue));
+  job->stage = Job::running;
   --pool.queued;
   ++pool.busy;
-  return static_cast<Job *>(place->payload.pointer);
+  return job;
 }
 
 void *work(void *argument) {
@@ -57,7 +60,9 @@ void *work(void *argument) {
     {
       Locked locked(pool.mutex);
       --pool.busy;
+      job->stage = Job::finished;
     }
+    pthread_cond_broadcast(&pool.job_finished);
     lull_waker_wake(as_waker(job));
     lull_waker_drop(as_waker(job));
   }
@@ -80,10 +85,41 @@ bool start_worker(Pool &pool) {
   return started;
 }
 
+void end_wait_after_fork(Job *job) {
+  lull_waker_wake(as_waker(job));
+  // A pool thread may have been halfway through its own wake.
+  wake_waiters(job);
+  if (job->stage == Job::queued || job->stage == Job::running) {
+    job->stage = Job::lost;
+    lull_waker_drop(as_waker(job));
+  }
+}
+
 /// A forked child has none of the threads.
 void empty_after_fork() {
   Pool &pool = this_pool();
   pool = {.limit = pool.limit, .announced = true};
+  Waiter *node = thread().events ? thread().events->jobs.first : nullptr;
+  for (; node && !is_list_end(node); node = node->next)
+    end_wait_after_fork(job_of(node));
+}
+
+/// The callers will never resume, and their memory is about to go.
+void abandon_jobs() {
+  Pool &pool = this_pool();
+  while (Waiter *node = thread().events->jobs.first) {
+    Job *job = job_of(node);
+    if (!recall(job) && job->uses_callers_memory) {
+      Locked locked(pool.mutex);
+      while (job->stage == Job::running)
+        pthread_cond_wait(&pool.job_finished, &pool.mutex);
+    }
+    if (job->waiters.first)
+      unlink(job->waiters.first);
+    if (job->state.load() & lull_park::owned)
+      lull_park_drop(job);
+    end_job(job);
+  }
 }
 
 size_t count_active_threads() {
@@ -106,10 +142,12 @@ void staff(Pool &pool) {
 
 Job *new_job(size_t size, void (*run)(Job *self)) {
   auto *job = static_cast<Job *>(new_park(size, 2));
-  job->place.wait = Wait::blocking_call;
-  job->place.payload.pointer = job;
+  job->place.payload.pointer = job->listing.payload.pointer = job;
   job->run = run;
-  ++events().blocking_calls;
+  job->stage = Job::queued;
+  job->uses_callers_memory = false;
+  append(events().jobs, &job->listing);
+  thread().before_end = abandon_jobs;
   return job;
 }
 
@@ -131,9 +169,9 @@ bool recall(Job *job) {
   Pool &pool = this_pool();
   {
     Locked locked(pool.mutex);
-    if (job->place.wait != Wait::blocking_call)
+    if (job->stage != Job::queued)
       return false;
-    job->place.wait = Wait::decided;
+    job->stage = Job::recalled;
     unlink(&job->place);
     --pool.queued;
   }
@@ -142,7 +180,7 @@ bool recall(Job *job) {
 }
 
 void end_job(Job *job) {
-  --thread().events->blocking_calls;
+  unlink(&job->listing);
   lull_waker_drop(as_waker(job));
 }
 

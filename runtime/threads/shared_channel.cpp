@@ -3,6 +3,7 @@
 // Winning a waiter's park is what commits a transfer, so a cancel either comes first or not at all.
 // The item is copied after that but under the same lock, and a waiter takes the lock before it
 // returns.
+#include "core/pins.h"
 #include "sync/channel.h"
 #include "sync/park.h"
 #include "threads/lock.h"
@@ -11,14 +12,58 @@ using namespace lull::rt;
 
 struct lull_shared_channel : ItemQueue {
   pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  /// Tickets that will take the lock again. The last frees a channel that was freed meanwhile.
+  size_t holders = 0;
+  bool freed = false;
 };
 
 namespace {
 
-/// Stands in the queue for a task that waits on a park.
-struct Ticket : Waiter {
+/// Stands in the queue for a task that waits on a park. It is a pin, so that it leaves the queue
+/// even if the task's thread ends first.
+struct Ticket : FinalisedPin, Waiter {
+  /// Null until the ticket holds the channel.
+  lull_shared_channel *channel;
+  /// Null until it is queued.
   lull_waker *waker;
 };
+
+void hold(Ticket *ticket, lull_shared_channel *locked) {
+  locked->holders += !ticket->channel;
+  ticket->channel = locked;
+}
+
+void destroy(lull_shared_channel *channel) {
+  pthread_mutex_destroy(&channel->mutex);
+  give_back(channel, channel->ring_end - reinterpret_cast<char *>(channel));
+}
+
+void hand_in(FinalisedPin *pin) {
+  auto *ticket = static_cast<Ticket *>(pin);
+  lull_shared_channel *channel = ticket->channel;
+  if (!channel)
+    return;
+  bool is_last = false;
+  {
+    Locked locked(channel->mutex);
+    if (ticket->wait != Wait::decided)
+      unlink(ticket);
+    is_last = --channel->holders == 0 && channel->freed;
+  }
+  if (ticket->waker)
+    lull_waker_drop(ticket->waker);
+  if (is_last)
+    destroy(channel);
+}
+
+[[gnu::noinline]] Ticket *new_ticket() {
+  auto *ticket = static_cast<Ticket *>(push_pin(sizeof(Ticket), Pin::guard));
+  ticket->finalise = hand_in;
+  ticket->wait = Wait::decided;
+  ticket->channel = nullptr;
+  ticket->waker = nullptr;
+  return ticket;
+}
 
 class WakeOldest {
 public:
@@ -47,10 +92,13 @@ private:
 [[gnu::noinline]] int attempt(lull_shared_channel *channel, Wait side, void *item, Ticket *ticket) {
   WakeOldest wake_oldest;
   Locked locked(channel->mutex);
+  if (channel->freed)
+    return -EPIPE;
   bool sends = side == Wait::channel_send;
   int status = sends ? channel->try_send(item, channel->item_size, wake_oldest)
                      : channel->try_recv(item, channel->item_size, wake_oldest);
   if (status == -EAGAIN && ticket) {
+    hold(ticket, channel);
     ticket->wait = side;
     ticket->payload.pointer = item;
     ticket->waker = as_waker(new_park(sizeof(lull_park), 1));
@@ -60,19 +108,21 @@ private:
 }
 
 int transfer(lull_shared_channel *channel, Wait side, void *item) {
-  if (budget_is_spent())
+  Ticket *ticket = new_ticket();
+  if (budget_is_spent()) {
+    {
+      Locked locked(channel->mutex);
+      hold(ticket, channel);
+    }
     lull_yield();
-  Ticket ticket;
-  if (int status = attempt(channel, side, item, &ticket); status != -EAGAIN)
-    return status;
-  int status = lull_park_wait(reinterpret_cast<lull_park *>(ticket.waker));
-  {
-    Locked locked(channel->mutex);
-    if (ticket.wait != Wait::decided)
-      unlink(&ticket);
   }
-  lull_waker_drop(ticket.waker);
-  return status ? status : ticket.status;
+  int status = attempt(channel, side, item, ticket);
+  if (status == -EAGAIN) {
+    status = lull_park_wait(reinterpret_cast<lull_park *>(ticket->waker));
+    status = status ? status : ticket->status;
+  }
+  unpin_to(thread().task, ticket->below);
+  return status;
 }
 
 } // namespace
@@ -114,7 +164,9 @@ void lull_shared_channel_free(lull_shared_channel *channel) {
   {
     Locked locked(channel->mutex);
     channel->require_no_waiters("lull_shared_channel_free");
+    channel->freed = true;
+    if (channel->holders > 0)
+      return;
   }
-  pthread_mutex_destroy(&channel->mutex);
-  give_back(channel, channel->ring_end - reinterpret_cast<char *>(channel));
+  destroy(channel);
 }

@@ -24,7 +24,7 @@ int64_t delay() {
   if (left <= 0)
     return 0;
   if (loop.time.jump)
-    return loop.blocking_calls ? forever : 0;
+    return loop.jobs.first ? forever : 0;
   return left;
 }
 
@@ -39,7 +39,7 @@ void expire() {
 
 void jump() {
   Events &loop = *thread().events;
-  while (!loop.blocking_calls && !thread().ready) {
+  while (!loop.jobs.first && !thread().ready) {
     loop.time.virtual_now = loop.time.wheel->next_due();
     expire();
   }

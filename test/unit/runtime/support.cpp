@@ -45,7 +45,7 @@ void LoopTest::TearDown() {
   EXPECT_EQ(loop.time.waiters, 0U);
   EXPECT_EQ(loop.descriptors.waiters, 0U);
   EXPECT_EQ(loop.inbox.armed, 0U);
-  EXPECT_EQ(loop.blocking_calls, 0U);
+  EXPECT_EQ(loop.jobs.first, nullptr);
 }
 
 Pair::Pair() {

@@ -243,18 +243,94 @@ TEST_F(Threads, ChannelsAreFreedElsewhereWhileTheirThreadMakesMoreAndEnds) {
   lull_shared_channel_free(made);
 }
 
-TEST_F(Threads, ParkWaitEndsWithItsThread) {
-  static lull_waker *waker;
-  std::thread([] {
-    auto wait = [](void *) -> void * {
-      lull_park_with([](lull_waker *own, void *) { waker = own; }, nullptr);
-      return nullptr;
-    };
-    lull_task_drop(lull_spawn(wait, nullptr));
+/// Gives the task one turn, on a thread that then ends.
+void abandon_on_a_thread(lull_fn task) {
+  std::thread([task] {
+    lull_task_drop(lull_spawn(task, nullptr));
     lull_loop_step();
   }).join();
+}
+
+TEST_F(Threads, ParkWaitEndsWithItsThread) {
+  static lull_waker *waker;
+  abandon_on_a_thread([](void *) -> void * {
+    lull_park_with([](lull_waker *own, void *) { waker = own; }, nullptr);
+    return nullptr;
+  });
   EXPECT_FALSE(lull_waker_wake(waker));
   lull_waker_drop(std::exchange(waker, nullptr));
+}
+
+TEST_F(Threads, SharedChannelWaitEndsWithItsThread) {
+  static lull_shared_channel *channel;
+  channel = lull_shared_channel_new(sizeof(int), 0);
+  abandon_on_a_thread([](void *) -> void * {
+    int item = 0;
+    ADD_FAILURE() << "resumed with " << lull_shared_channel_recv(channel, &item);
+    return nullptr;
+  });
+  int item = 1;
+  EXPECT_EQ(lull_shared_channel_try_send(channel, &item), -EAGAIN);
+  lull_shared_channel_free(channel);
+}
+
+TEST_F(Threads, SharedChannelIsFreedBeforeItsWokenWaiterReturns) {
+  lull_shared_channel *channel = lull_shared_channel_new(sizeof(int), 0);
+  Started call([&] {
+    int item = 0;
+    return lull_shared_channel_recv(channel, &item);
+  });
+  lull_shared_channel_close(channel);
+  lull_shared_channel_free(channel);
+  EXPECT_EQ(call.finish(), -EPIPE);
+}
+
+TEST_F(Threads, SharedChannelIsFreedWhileASenderYieldsForItsBudget) {
+  lull_shared_channel *channel = lull_shared_channel_new(0, 100000);
+  Call call([&] {
+    int status = 0;
+    while (status == 0)
+      status = lull_shared_channel_send(channel, nullptr);
+    return status;
+  });
+  lull_loop_step();
+  lull_shared_channel_free(channel);
+  EXPECT_EQ(call.finish(), -EPIPE);
+}
+
+TEST_F(Threads, ThreadEndsAfterItsStartedBlockingCallAndWithoutItsQueuedOne) {
+  static std::atomic<int> started, ended;
+  started = ended = 0;
+  unsigned limit = lull_set_blocking_limit(1);
+  std::thread([] {
+    auto caller = [](void *) -> void * {
+      auto call = [](void *local) -> void * {
+        ++started;
+        usleep(20000);
+        ended += ++*static_cast<int *>(local);
+        return nullptr;
+      };
+      int local = 0;
+      lull_spawn_blocking(call, &local, nullptr);
+      return nullptr;
+    };
+    for (int i = 0; i < 50; ++i)
+      lull_task_drop(lull_spawn(caller, nullptr));
+    lull_loop_step();
+    wait_until(started, 1);
+  }).join();
+  EXPECT_EQ(ended, started);
+  EXPECT_LT(started, 50);
+  lull_set_blocking_limit(limit);
+}
+
+// The leak checker holds the job to account.
+TEST_F(Threads, NameLookUpEndsWithItsThread) {
+  abandon_on_a_thread([](void *) -> void * {
+    lull_address address;
+    EXPECT_GT(lull_resolve("localhost", 80, &address, 1, lull_wait_never()), 0);
+    return nullptr;
+  });
 }
 
 } // namespace

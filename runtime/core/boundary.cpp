@@ -95,9 +95,12 @@ constexpr Function end_function{receive_result, nullptr, 0, 0, 0, ""};
             "Lull and declare '%.*s' LULL_ASYNC there (for a call through a pointer, mark the "
             "caller itself)",
             length, name);
-  fputs(", or link liblull_stacks (leave out -flull-strict) so that the task keeps its native "
-        "stack.\n",
-        stderr);
+#ifndef __wasm__
+  fputs(
+      ", or link liblull_stacks (leave out -flull-strict) so that the task keeps its native stack",
+      stderr);
+#endif
+  fputs(".\n", stderr);
   report_failing_task(false);
   abort();
 }

@@ -85,6 +85,12 @@ bool start_worker(Pool &pool) {
   return started;
 }
 
+void for_each_job_of_loop(void (*visit)(Job *job)) {
+  Waiter *node = thread().events ? thread().events->jobs.first : nullptr;
+  for (; node && !is_list_end(node); node = node->next)
+    visit(job_of(node));
+}
+
 void end_wait_after_fork(Job *job) {
   lull_waker_wake(as_waker(job));
   // A pool thread may have been halfway through its own wake.
@@ -99,17 +105,17 @@ void end_wait_after_fork(Job *job) {
 void empty_after_fork() {
   Pool &pool = this_pool();
   pool = {.limit = pool.limit, .announced = true};
-  Waiter *node = thread().events ? thread().events->jobs.first : nullptr;
-  for (; node && !is_list_end(node); node = node->next)
-    end_wait_after_fork(job_of(node));
+  for_each_job_of_loop(end_wait_after_fork);
 }
 
 /// The callers will never resume, and their memory is about to go.
 void abandon_jobs() {
+  // First, or the queued jobs would start while this waits for the running ones.
+  for_each_job_of_loop([](Job *job) { recall(job); });
   Pool &pool = this_pool();
   while (Waiter *node = thread().events->jobs.first) {
     Job *job = job_of(node);
-    if (!recall(job) && job->uses_callers_memory) {
+    if (job->uses_callers_memory) {
       Locked locked(pool.mutex);
       while (job->stage == Job::running)
         pthread_cond_wait(&pool.job_finished, &pool.mutex);

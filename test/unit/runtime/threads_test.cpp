@@ -266,7 +266,8 @@ TEST_F(Threads, SharedChannelWaitEndsWithItsThread) {
   channel = lull_shared_channel_new(sizeof(int), 0);
   abandon_on_a_thread([](void *) -> void * {
     int item = 0;
-    ADD_FAILURE() << "resumed with " << lull_shared_channel_recv(channel, &item);
+    int status = lull_shared_channel_recv(channel, &item);
+    ADD_FAILURE() << "resumed with " << status;
     return nullptr;
   });
   int item = 1;

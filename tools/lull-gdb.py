@@ -4,6 +4,7 @@ It only reads memory, through the runtime's debug information, and follows the s
 runtime/inspect.
 """
 
+import codecs
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -374,6 +375,9 @@ class Prefix(gdb.Command):  # type: ignore[misc]
     """Inspect and step Lull's tasks."""
 
 
+# In the C locale, gdb would refuse to hand Python a path or a name with an accent.
+if codecs.lookup(gdb.host_charset()).name == "ascii":
+    gdb.execute("set host-charset UTF-8")
 Prefix("lull", gdb.COMMAND_STACK, prefix=True)
 add_command("tasks", list_tasks)
 add_command("bt", print_backtrace)

@@ -4,10 +4,10 @@
 // RUN: %cc-stacks -O2 %s -lgc -o %t.O2
 // RUN: %cc-stacks -O2 %general %s -lgc -o %t.general
 // RUN: for program in %t.O0 %t.O2 %t.general; do \
-// RUN:   $program roots | FileCheck %s -DPOOLED=kept -DSTACK=kept --check-prefixes=CHECK,FREED && \
-// RUN:   $program stress | FileCheck %s -DPOOLED=kept -DSTACK=kept --check-prefixes=CHECK,FREED && \
-// RUN:   $program allocator | FileCheck %s -DPOOLED=kept -DSTACK=lost && \
-// RUN:   $program neither | FileCheck %s -DPOOLED=lost -DSTACK=lost || exit 1; \
+// RUN:   "$program" roots | FileCheck %s -DPOOLED=kept -DSTACK=kept --check-prefixes=CHECK,FREED && \
+// RUN:   "$program" stress | FileCheck %s -DPOOLED=kept -DSTACK=kept --check-prefixes=CHECK,FREED && \
+// RUN:   "$program" allocator | FileCheck %s -DPOOLED=kept -DSTACK=lost && \
+// RUN:   "$program" neither | FileCheck %s -DPOOLED=lost -DSTACK=lost || exit 1; \
 // RUN: done
 // CHECK:      frame: [[POOLED]]
 // CHECK-NEXT: pinned local: [[POOLED]]

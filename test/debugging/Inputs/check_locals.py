@@ -53,7 +53,7 @@ while gdb.selected_inferior().pid:
     seen.append([caller.find_sal().line, variables(caller)])
     gdb.execute("continue")
 
-path = gdb.convenience_variable("reference").string()
+path = gdb.convenience_variable("reference").string("utf-8")
 if gdb.convenience_variable("record"):
     with open(path, "w", encoding="utf-8") as file:
         json.dump(seen, file)

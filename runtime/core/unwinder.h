@@ -14,6 +14,7 @@ extern "C" {
 [[gnu::weak]] LULL_API decltype(__gcc_personality_v0) __gxx_personality_v0;
 [[gnu::weak]] LULL_API lull::rt::ExceptionState *__cxa_get_globals();
 }
+#pragma weak _Unwind_RaiseException
 #pragma weak _Unwind_Resume_or_Rethrow
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -26,8 +27,10 @@ inline Unwinder publish_unwinder() {
   Unwinder added{};
   // A static libgcc leaves out the C personality if nothing needs it.
   auto *personality = __gcc_personality_v0 ? __gcc_personality_v0 : __gxx_personality_v0;
+  // A static libunwind leaves out the first, which differs only for a forced unwind.
+  auto *raise = _Unwind_Resume_or_Rethrow ? _Unwind_Resume_or_Rethrow : _Unwind_RaiseException;
   if (!known.personality && personality) {
-    known.rethrow = added.rethrow = reinterpret_cast<void *>(_Unwind_Resume_or_Rethrow);
+    known.rethrow = added.rethrow = reinterpret_cast<void *>(raise);
     known.personality = added.personality = reinterpret_cast<void *>(personality);
   }
   if (!known.exception_state && __cxa_get_globals)

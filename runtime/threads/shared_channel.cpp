@@ -56,7 +56,7 @@ void hand_in(FinalisedPin *pin) {
     destroy(channel);
 }
 
-[[gnu::noinline]] Ticket *new_ticket() {
+Ticket *new_ticket() {
   auto *ticket = static_cast<Ticket *>(push_pin(sizeof(Ticket), Pin::guard));
   ticket->finalise = hand_in;
   ticket->wait = Wait::decided;
@@ -107,9 +107,10 @@ private:
   return status;
 }
 
-int transfer(lull_shared_channel *channel, Wait side, void *item) {
+[[gnu::noinline]] int transfer_with_ticket(lull_shared_channel *channel, Wait side, void *item,
+                                           bool yields_first) {
   Ticket *ticket = new_ticket();
-  if (budget_is_spent()) {
+  if (yields_first) {
     {
       Locked locked(channel->mutex);
       hold(ticket, channel);
@@ -123,6 +124,12 @@ int transfer(lull_shared_channel *channel, Wait side, void *item) {
   }
   unpin_to(thread().task, ticket->below);
   return status;
+}
+
+int transfer(lull_shared_channel *channel, Wait side, void *item) {
+  bool yields_first = budget_is_spent();
+  int status = yields_first ? -EAGAIN : attempt(channel, side, item, nullptr);
+  return status == -EAGAIN ? transfer_with_ticket(channel, side, item, yields_first) : status;
 }
 
 } // namespace

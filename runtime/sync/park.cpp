@@ -95,14 +95,17 @@ bool enlist_in(lull_park *park, Waiter *waiter) {
 }
 
 /// Holds a new park among the task's pins, so that an exception or a longjmp drops it.
-[[gnu::noinline]] ApartPin *pin_new_park() {
-  auto *pin = static_cast<ApartPin *>(push_pin(sizeof(ApartPin), Pin::apart));
+struct ParkPin : FinalisedPin {
+  lull_park *park;
+};
+
+[[gnu::noinline]] ParkPin *pin_new_park() {
+  auto *pin = static_cast<ParkPin *>(push_pin(sizeof(ParkPin), Pin::guard));
   pin->finalise = [](FinalisedPin *self) {
-    if (void *park = static_cast<ApartPin *>(self)->memory)
-      consume(static_cast<lull_park *>(park));
+    if (lull_park *park = static_cast<ParkPin *>(self)->park)
+      consume(park);
   };
-  pin->length = 0;
-  pin->memory = new_park(sizeof(lull_park), 1);
+  pin->park = new_park(sizeof(lull_park), 1);
   return pin;
 }
 
@@ -204,10 +207,10 @@ int lull_park_wait(lull_park *park) { return wait_on_park(park, Wait::park); }
 void lull_park_drop(lull_park *park) { consume(park); }
 
 LULL_ASYNC int lull_park_with(void (*reg)(lull_waker *, void *), void *ctx) {
-  ApartPin *pin = pin_new_park();
-  auto *park = static_cast<lull_park *>(pin->memory);
+  ParkPin *pin = pin_new_park();
+  lull_park *park = pin->park;
   reg(as_waker(park), ctx);
-  pin->memory = nullptr;
+  pin->park = nullptr;
   unpin_to(thread().task, pin->below);
   return wait_on_park(park, Wait::park);
 }

@@ -37,7 +37,8 @@ LULL_API char *lull_address_text(const lull_address *address, char text[LULL_ADD
 
 /* Looks the name up on the blocking pool, stores up to `capacity` addresses, best first, and
  * returns how many. -ENOENT for an unknown name, -EAGAIN for a temporary failure. A cancel or the
- * limit ends the wait at once. */
+ * limit ends the wait at once. In a forked child, a look-up that was under way at the fork gives
+ * -EOWNERDEAD. */
 LULL_WAITS LULL_NODISCARD int lull_resolve(const char *host, uint16_t port, lull_address *addresses,
                                            size_t capacity, lull_wait limit);
 

@@ -49,7 +49,9 @@ int lull_resolve(const char *host, uint16_t port, lull_address *addresses, size_
   if (outcome == 0)
     outcome = await_within(lull_wait_park(lookup), limit);
   if (outcome == 0)
-    outcome = status_of(lookup) ? status_of(lookup) : lookup->outcome;
+    outcome = status_of(lookup);
+  if (outcome == 0)
+    outcome = lookup->outcome;
   else
     recall(lookup);
   if (outcome > 0) {
